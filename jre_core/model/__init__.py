@@ -1,0 +1,1 @@
+"""The joint model: word features, screen, encoder, entity head and relation head."""

@@ -1,0 +1,1 @@
+"""POS tags and dependency trees from Stanza, and paths through the trees."""

@@ -1,0 +1,1 @@
+"""Corpus readers, trainers, scoring and the recipes of the shipped assets."""

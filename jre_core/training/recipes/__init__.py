@@ -1,0 +1,1 @@
+"""How each shipped asset is built. Run `python -m jre_core.training.recipes --help`."""

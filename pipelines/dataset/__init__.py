@@ -1,0 +1,1 @@
+"""The output folder: its tables, its bookkeeping, and how changes reach it safely."""

@@ -1,0 +1,1 @@
+"""Finding inputs, and one reader for each format or service."""
