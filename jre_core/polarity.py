@@ -46,9 +46,10 @@ _HEDGE_HEADS = _words(
     propose proposed appear appears appeared seem seems seemed thought believe believed presumed
     possible possibility probable likely unclear uncertain controversial"""
 )
+_BEFALLING = _words("developed experienced suffered")
+_CLAUSE_BREAKS = _words("but and ; : although though whereas while however who")
 _DOUBLE_NEGATIVES = _words("excluded ruled exclude rule")
 _NOUN_PHRASE_TAGS = ("DT", "JJ", "IN", "TO", "NN", "PRP$", "HYPH")
-CUES = _NEGATORS | _DENYING | {"rather", "instead"}
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ class _Reading:
     def is_denied(self) -> bool:
         if any(self._follows_contrast(mention[0]) for mention in self.mentions):
             return True
-        return any(self._denies(token) for token in self.scope)
+        return self._happened_to_none() or any(self._denies(token) for token in self.scope)
 
     def is_hedged(self) -> bool:
         return self.tree.words[-1] == "?" or any(
@@ -119,6 +120,18 @@ class _Reading:
             or (self.words[token] in _DOUBLE_NEGATIVES and self._is_negated(token))
             for token in self.scope
         )
+
+    def _happened_to_none(self) -> bool:
+        """As in "none of those given X developed Y", where parsers often miss the verb."""
+        last = max(mention[0] for mention in self.mentions)
+        verbs = [token for token in range(last) if self.words[token] in _BEFALLING]
+        has_one_clause = not _CLAUSE_BREAKS.intersection(self.words[:last])
+        return self.words[0] in ("none", "no") and has_one_clause and len(verbs) == 1
+
+    def _is_contradicted(self, negator: int) -> bool:
+        """Whether "but" ends the negation between the mentions: "X did not cause A but induced Y"."""
+        first, last = sorted(mention[0] for mention in self.mentions)
+        return first < negator and "but" in self.words[negator:last]
 
     def _denies(self, token: int) -> bool:
         if self.words[token] in _DENYING and self.tree.words[token - 1] != "-":
@@ -137,6 +150,7 @@ class _Reading:
         """A noun's negator precedes it; one that follows belongs to the next conjunct."""
         return any(
             self._is_negator(child)
+            and not self._is_contradicted(child)
             and (child < token or (self._is_verb(token) and self.words[child - 1] not in ("but", "and", ",")))
             for child in self.children[token]
         )

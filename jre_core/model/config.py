@@ -1,12 +1,16 @@
 """What a model's `model.json` holds: its task, its sizes and its decision settings."""
 
 from itertools import product
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from jre_core.arrays import Bools
+
+Size = Annotated[int, Field(ge=1, le=2048)]
+OptionalSize = Annotated[int, Field(ge=0, le=2048)]
+Count = Annotated[int, Field(ge=1, le=16)]
 
 
 class _Settings(BaseModel):
@@ -40,27 +44,27 @@ class Task(_Settings):
 class Architecture(_Settings):
     """A width of zero leaves that input out. The paper's model and its ablations are settings of these."""
 
-    char_width: int = 24
-    char_window: int = 2
-    n_char_filters: int = 48
-    n_frequent_words: int = 4000
-    frequent_word_width: int = 24
+    char_width: Size = 24
+    char_window: OptionalSize = 2
+    n_char_filters: OptionalSize = 48
+    n_frequent_words: Annotated[int, Field(ge=1, le=1_000_000)] = 4000
+    frequent_word_width: OptionalSize = 24
     word_flags: bool = True  # vocabulary classes and letter case
-    tag_width: int = 0  # POS tags cost a parse of every sentence that is read
-    n_layers: int = 1
-    lstm_width: int = 128
-    label_width: int = 24
-    entity_hidden_width: int = 64
+    tag_width: OptionalSize = 0  # POS tags cost a parse of every sentence that is read
+    n_layers: Count = 1
+    lstm_width: Size = 128
+    label_width: OptionalSize = 24
+    entity_hidden_width: Size = 64
     label_layer_per_type: bool = True
     crf: bool = True  # otherwise each label is normalised alone and decoded greedily
-    n_span_styles: int = 1
+    n_span_styles: Count = 1
     shares_encoder: bool = True  # otherwise the relation head reads the word inputs: a pipeline
     mention_means: bool = True
-    context_width: int = 64  # of the words around a pair, and of the gate
-    dependency_width: int = 24
-    path_width: int = 64
-    relation_hidden_width: int = 100
-    screen_width: int = 48
+    context_width: OptionalSize = 64  # of the words around a pair, and of the gate
+    dependency_width: OptionalSize = 24
+    path_width: Size = 64
+    relation_hidden_width: Size = 100
+    screen_width: Size = 48
 
 
 class Calibration(_Settings):

@@ -28,7 +28,9 @@ def run(argv: Sequence[str]) -> int:
     if rest and arguments.command not in ("mine", "sync"):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     arguments.rest = rest
-    logging.getLogger().addHandler(logging.NullHandler())  # Beam's chatter; its failures reach us as exceptions
+    logging.getLogger().addHandler(
+        logging.NullHandler()
+    )  # Beam's chatter; its failures reach us as exceptions
     try:
         # Imported only now, so that `--help` is instant.
         status: int = import_module(f"pipelines.cli.{_HANDLERS[arguments.command]}").run(arguments)

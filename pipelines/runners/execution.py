@@ -1,6 +1,5 @@
 """Running a job on the chosen runner, and watching it until it ends."""
 
-import logging
 from contextlib import closing
 
 from pipelines.dag import SUBMITTED, build_dag, n_merge_shares

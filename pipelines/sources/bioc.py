@@ -5,14 +5,14 @@ from typing import IO, Any
 
 from pipelines.records import Entry, Rejection, first_year
 from pipelines.sources.pubtator import identified_record
-from pipelines.sources.xml_stream import text_of, top_level_elements
+from pipelines.sources.xml_stream import outermost_elements, text_of
 
 # Full-text BioC lists the titles of cited papers as passages, but they aren't this paper's claims.
 _CITED = "ref"
 
 
 def read_bioc_xml(stream: IO[bytes]) -> Iterator[Entry]:
-    for document in top_level_elements(stream, ["document"]):
+    for document in outermost_elements(stream, ["document"]):
         passages = [
             {
                 "infons": {infon.get("key"): infon.text for infon in passage.iterchildren("infon")},

@@ -99,7 +99,8 @@ class Eutils:
             raise TransientError(f"the {service} reply was cut off or not XML") from None
         if reply.tag != root_tag or reply.find("ERROR") is not None:
             message = (
-                " ".join(text_of(reply.find(".//ERROR")).split()) or f"<{reply.tag!s}> in place of <{root_tag}>"
+                " ".join(text_of(reply.find(".//ERROR")).split())
+                or f"<{reply.tag!s}> in place of <{root_tag}>"
             )
             for secret in filter(None, (key, self.email)):
                 message = message.replace(secret, "…")

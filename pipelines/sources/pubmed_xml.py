@@ -7,7 +7,7 @@ from lxml import etree
 
 from jre_core.text.passage import Passage
 from pipelines.records import Deletion, Entry, Record, Rejection, first_year, parse_pmid
-from pipelines.sources.xml_stream import Element, text_of, top_level_elements
+from pipelines.sources.xml_stream import Element, outermost_elements, text_of
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "MedlineCitation")
 _DELETIONS = ("DeleteCitation", "DeleteDocument")
@@ -21,7 +21,7 @@ _NOTHING = etree.Element("nothing")
 
 
 def read_pubmed_xml(stream: IO[bytes]) -> Iterator[Entry]:
-    for element in top_level_elements(stream, _RECORDS + _DELETIONS):
+    for element in outermost_elements(stream, _RECORDS + _DELETIONS):
         if element.tag in _RECORDS:
             yield parse_record(element)
         else:

@@ -91,7 +91,7 @@ def _reader(start: bytes, name: str, source: str) -> Reader:
     if start.startswith(b"\x1f\x8b"):
         raise InputError("it holds gzip data: its name must end in .gz, once for one compression")
     if suffix == ".xml" or re.match(rb"<[?!A-Za-z]", head):
-        return _xml_reader(root_tag(start))
+        return _xml_reader(start)
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(rb'\{\s*"', head):
         return tables.json_reader(head)
     if re.search(rb"(?m)^PMID- *\d+\s*\n[A-Z]{2,4} *- ", head):
@@ -113,8 +113,9 @@ def is_abstract_export(head: bytes) -> bool:
     return bool(re.match(rb"\d+\. ", head) and re.search(rb"(?m)^PMID: \d+", head))
 
 
-def _xml_reader(root: str) -> Reader:
-    if root in pubmed_xml.ROOTS:
+def _xml_reader(start: bytes) -> Reader:
+    root = root_tag(start)
+    if root in pubmed_xml.ROOTS or (b"<MedlineCitation" in start and not root.lower().endswith("html")):
         return pubmed_xml.read_pubmed_xml
     if root == "collection":
         return bioc.read_bioc_xml

@@ -30,16 +30,13 @@ def parse_xml(content: bytes) -> Element:
     return etree.fromstring(content, etree.XMLParser(**_SAFE))
 
 
-def top_level_elements(stream: IO[bytes], tags: Sequence[str]) -> Iterator[Element]:
-    """The root or its children, where they have one of these tags. Each is freed after its turn."""
+def outermost_elements(stream: IO[bytes], tags: Sequence[str]) -> Iterator[Element]:
+    """The outermost elements with one of these tags. Each is freed after its turn."""
     for _, element in etree.iterparse(stream, tag=tags, remove_comments=True, remove_pis=True, **_SAFE):
-        parent = element.getparent()
-        if parent is None:
-            yield element
-        elif parent.getparent() is None and parent.tag not in tags:
+        if next(element.iterancestors(*tags), None) is None:
             yield element
             element.clear()
-            while element.getprevious() is not None:
+            while (parent := element.getparent()) is not None and element.getprevious() is not None:
                 del parent[0]
 
 

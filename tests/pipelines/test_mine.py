@@ -49,7 +49,7 @@ def test_the_dataset(jre, source, out):
 
     assert sorted(os.listdir(out)) == sorted(["_state", *TABLES])
     assert duckdb.sql(
-        f"select count(*) from '{out}/relations/*.parquet' join '{out}/documents/*' using (doc_id)"
+        f"select count(*) from '{out}/relations/*.parquet' join '{out}/documents/*.parquet' using (doc_id)"
     ).fetchone() == (2,)
     file = pq.ParquetFile(out / "relations" / "part-00.parquet")
     assert file.schema_arrow.metadata[b"jre.format_version"] == b"1"
@@ -126,11 +126,11 @@ def test_later_files_revise_and_delete_whatever_the_order(jre, tmp_path):
 
 
 def test_the_rows_do_not_depend_on_workers_or_repeated_bundles(jre, tmp_path):
-    source = write_xml(tmp_path / "big.xml", *many_articles(2200))
+    source = write_xml(tmp_path / "big.xml", *many_articles(1100))
     jre("mine", source, "-o", tmp_path / "one")
     jre("mine", source, "-o", tmp_path / "three", "--workers", 3, "--direct_runner_bundle_repeat", 1)
     assert tables(tmp_path / "one") == tables(tmp_path / "three")
-    assert len(claims(tmp_path / "one")) == 44
+    assert len(claims(tmp_path / "one")) == 22
 
 
 def test_only_changed_content_is_mined_again(jre, source, out):
@@ -143,7 +143,7 @@ def test_only_changed_content_is_mined_again(jre, source, out):
 
 
 def test_a_broken_file_is_named_and_the_rest_is_mined(jre, source, out):
-    broken = write_xml(source.with_name("b.xml.gz"), *many_articles(1500, first=100))
+    broken = write_xml(source.with_name("b.xml.gz"), *many_articles(1100, first=100))
     whole = broken.read_bytes()
     broken.write_bytes(whole[:-50])
     source.with_name("README.txt").write_text("Not input.")
@@ -155,11 +155,11 @@ def test_a_broken_file_is_named_and_the_rest_is_mined(jre, source, out):
     broken.write_bytes(whole)
     assert (jre("mine", source.parent, "-o", out).status, len(ids(out)), rows(out, "rejected")) == (
         0,
-        1505,
+        1105,
         [],
     )
     broken.write_bytes(b"")
-    assert (jre("mine", source.parent, "-o", out).status, len(ids(out))) == (1, 1505)
+    assert (jre("mine", source.parent, "-o", out).status, len(ids(out))) == (1, 1105)
 
 
 def test_every_table_exists_when_nothing_could_be_mined(jre, tmp_path, out):

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
-from jre_core.training.abstracts import sample_abstracts
 from jre_core.training.annotations import Annotated, Entity
 from jre_core.training.corpora.ade import read_ade_negatives, read_ade_relations
 from jre_core.training.corpora.phee import read_phee
 from jre_core.training.corpora.pubtator import read_pubtator
+from jre_core.training.recipes.abstracts import sample_abstracts
+from jre_core.training.recipes.teacher import unlabelled_sentences
+from jre_core.training.recipes.word_classes import read_table
 from jre_core.training.tasks import renamed
-from jre_core.training.teacher import unlabelled_sentences
-from jre_core.training.word_classes import read_table
 
 _CDR_TYPES = {"Chemical": "Drug", "Disease": "Disease"}
 _BIORED_TYPES = {"ChemicalEntity": "Drug", "DiseaseOrPhenotypicFeature": "Disease"}
@@ -27,9 +27,18 @@ _HARM = r"advers|side.effect|toxic|poison|overdos|tolera|safety|iatrogen|withdra
 _STRONG_CUE = re.compile(_HARM, re.IGNORECASE)
 _ANY_CUE = re.compile(
     _HARM + r"|induc|caus|complicat|develop(?:ed|s)|occurr|due to|secondary|provok|precipitat|evok"
-    r"|trigger|produc(?:ed|es)|result(?:ed|s|ing) in|lead(?:s|ing)? to|led to|(?:increas|higher|elevat)\w* (?:\w+ )?risk",
+    r"|trigger|produc(?:ed|es)|result(?:ed|s|ing) in|lead(?:s|ing)? to|led to"
+    r"|(?:increas|higher|elevat)\w* (?:\w+ )?risk",
     re.IGNORECASE,
 )
+_CLINICAL = re.compile(r"year-old|case report|report a case|\bpatient\b|adverse|side.effect", re.IGNORECASE)
+_SUSPECT = {
+    "ohsumed": 30_000,
+    "nlm_xml": 10_000,
+    "cohen_drug_reviews": 5000,
+    "alzheimer": 1500,
+    "gutbrainie": 800,
+}
 _UNLABELLED = {
     "nlm_xml": 9000,
     "ohsumed": 2500,
@@ -105,6 +114,16 @@ def harmless_sentences(data: Path, held_out: frozenset[str]) -> Iterator[Annotat
         if not _STRONG_CUE.search(passage.text):
             sentences = unlabelled_sentences(pmid, passage)
             yield from (text for text in sentences if not _ANY_CUE.search(text.passage.text))
+
+
+def suspect_sentences(data: Path, held_out: frozenset[str]) -> Iterator[tuple[Annotated, bool]]:
+    """Sentences that may well state one, and whether their abstract is about patients."""
+    for pmid, passage in sample_abstracts(data, _SUSPECT, held_out=held_out):
+        is_clinical = bool(_CLINICAL.search(passage.text))
+        for index, text in enumerate(unlabelled_sentences(pmid, passage)):
+            is_title_of_harm = index == 0 and _STRONG_CUE.search(passage.text)
+            if len(text.passage.text) < 400 and (is_title_of_harm or _ANY_CUE.search(text.passage.text)):
+                yield text, is_clinical
 
 
 def _read_documents(path: Path, types: Mapping[str, str]) -> list[Annotated]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from jre_core.text.sentences import sentence_spans
 from jre_core.training.annotations import Annotated
 from jre_core.training.corpora.brat import read_brat
+from jre_core.training.recipes.word_classes import read_table
 from jre_core.training.tasks import renamed
-from jre_core.training.word_classes import read_table
 
 _TYPES = {
     "Bacteria": "Bacteria",
@@ -18,13 +18,15 @@ _TYPES = {
     "Geographical": "Geographical",
 }
 _BACTERIAL = re.compile(
-    r"[a-z](?:bacter|bacill|cocc)|spiroch[ae]|clostridi|chlamydi|salmonell|coliform|\b(?:M[RS]SA|VRE|[ESV]TEC|E[HPA]EC)\b"
+    r"[a-z](?:bacter|bacill|cocc)|spiroch[ae]|clostridi|chlamydi|salmonell|coliform"
+    r"|\b(?:M[RS]SA|VRE|[ESV]TEC|E[HPA]EC)\b"
 )
 _LABORATORY = re.compile(
     r"\bclon(?:ed|ing)|expressed in|expression in|overexpress|recombinant|transform(?:ed|ant)|purified|homolog"
     r"|lipopolysacch|\bLPS\b|endotoxin|activit(?:y|ies) against|active against|\bMICs?\b|inhibited the growth"
     r"|mutagenic|\benzyme|ase\b from|polymerase (?!chain)|ribosom"
 )
+_FIGURATIVE = re.compile(r"(?:[-–]\w+)* (?:axis|barrier|function)")  # as in "gut-brain axis"
 _FIELD = re.compile(r"isolate|infect|coloni[sz]|recovered|patients")
 _PREDICATES = {"Lives_In": "lives_in"}
 
@@ -49,7 +51,7 @@ class BbData:
         )
 
     def corrected(self, text: Annotated) -> Annotated:
-        """A teacher's labels, less its two usual errors: other organisms, and laboratory use."""
+        """A teacher's labels, less its usual errors: other organisms, laboratory use and figures of speech."""
         is_about_bacteria = self.names_a_bacterium(text.passage.text)
 
         def is_bacterium(name: str) -> bool:
@@ -60,7 +62,8 @@ class BbData:
             before = text.passage.text.partition(name)[0]
             return self.names_a_bacterium(" ".join(before.split()[-3:]))
 
-        kept = text.without(
+        figurative = {e for e in text.entities if _FIGURATIVE.match(text.passage.text, e.end)}
+        kept = text.without(figurative).without(
             {e for e in text.entities if e.type == "Bacteria" and not is_bacterium(text.text_of(e))}
         )
         laboratory = [

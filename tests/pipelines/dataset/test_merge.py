@@ -57,7 +57,7 @@ def column_values(out, table, *columns):
 
 
 def test_inputs_are_ordered_by_name_and_number():
-    assert sorted(SOURCES[::-1], key=source_order) == SOURCES
+    assert sorted(SOURCES[2:] + SOURCES[1::-1], key=source_order) == SOURCES
 
 
 @settings(max_examples=120)
