@@ -11,6 +11,4 @@ with tempfile.TemporaryDirectory() as name:
         print(f"{device}: {run.summary['records']:,} records in {run}\n  {run.summary['step_seconds']}")
     on_gpu = relations_in(Path(name) / "cuda")
     for predicate, rows in sorted(relations_in(Path(name) / "cpu").items()):
-        print(
-            f"{predicate}: {len(rows):,} rows on the CPU, {len(rows ^ on_gpu[predicate]):,} on one device only"
-        )
+        print(f"{predicate}: {len(rows):,} rows on the CPU, {len(rows ^ on_gpu[predicate]):,} that differ")

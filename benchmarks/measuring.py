@@ -34,7 +34,7 @@ class Measured:
         return json.loads(self.output)
 
     def __str__(self):
-        memory = f"{self.largest_process_mb:,.0f} MB in the largest process, {self.all_processes_mb:,.0f} MB in all"
+        memory = f"{self.largest_process_mb:,.0f} MB largest process, {self.all_processes_mb:,.0f} MB all"
         return f"{self.seconds:.1f} s, {memory}"
 
 

@@ -105,7 +105,7 @@ class Extractor:
         return steps.screen(self.models, tokens, keep_all=not self.screened)
 
     def find_mentions(self, reading: steps.Reading) -> steps.Reading:
-        return steps.find_mentions(self.models, lambda: self.parser, reading)
+        return steps.find_mentions(self.models, lambda: self.parser, reading, self.min_score)
 
     def parse(self, reading: steps.Reading) -> steps.Reading:
         return steps.parse(lambda: self.parser, reading)

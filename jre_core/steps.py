@@ -11,10 +11,11 @@ from functools import reduce
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from jre_core.arrays import Floats, Ints
 from jre_core.model.entities import Spans
-from jre_core.model.inference import calibrated, read_sentences, score_pairs
+from jre_core.model.inference import MAX_LOG_ODDS, calibrated, read_sentences, score_pairs
 from jre_core.model.joint import JointModel
 from jre_core.model.pairs import Pairs
 from jre_core.model.words import Words
@@ -63,16 +64,23 @@ def screen(models: Sequence[JointModel], tokens: Tokens, *, keep_all: bool = Fal
 
 
 def find_mentions(
-    models: Sequence[JointModel], get_parser: Callable[[], Parser], reading: Reading
+    models: Sequence[JointModel],
+    get_parser: Callable[[], Parser],
+    reading: Reading,
+    min_score: float | None = None,
 ) -> Reading:
-    """Label mentions, and keep the pairs of them that are worth a parse."""
+    """Label mentions, and keep the pairs that pass the gate and could still reach the threshold."""
     if any(model.reads_tags for model in models):
         reading = replace(reading, parses=get_parser().parse(reading.tokens))
     mentions, candidates = [], []
     for model, passed in zip(models, reading.passed, strict=True):
         spans, pairs, probabilities = read_sentences(model, reading.tokens, passed, reading.parses)
         mentions.append(spans)
-        candidates.append(pairs.take(np.flatnonzero(probabilities >= model.config.min_pair_probability)))
+        at_best = _scores(model, pairs, np.full(len(pairs), MAX_LOG_ODDS, np.float32))
+        is_worth_a_parse = (probabilities >= model.config.min_pair_probability) & (
+            at_best >= _threshold(model, min_score)
+        )
+        candidates.append(pairs.take(np.flatnonzero(is_worth_a_parse)))
     return replace(reading, mentions=mentions, candidates=candidates)
 
 
@@ -93,8 +101,7 @@ def classify(
     """The relations of each text, stated or denied, in order of position."""
     relations: list[list[Relation]] = [[] for _ in reading.tokens.sentences.texts]
     for model, pairs in zip(models, reading.candidates, strict=True):
-        threshold = model.config.min_score if min_score is None else min_score
-        for text_index, relation in _relations(model, reading, pairs, threshold):
+        for text_index, relation in _relations(model, reading, pairs, _threshold(model, min_score)):
             relations[text_index].append(relation)
     for found in relations:
         found.sort(key=lambda r: (r.evidence_start, r.subject.start, r.object.start, r.predicate))
@@ -114,6 +121,14 @@ def list_mentions(models: Sequence[JointModel], reading: Reading) -> list[list[M
     return mentions
 
 
+def _threshold(model: JointModel, min_score: float | None) -> float:
+    return model.config.min_score if min_score is None else min_score
+
+
+def _scores(model: JointModel, pairs: Pairs, log_odds: Floats) -> NDArray[np.float64]:
+    return calibrated(model.config.calibration, pairs, log_odds).astype(float).round(_SCORE_DIGITS)
+
+
 def _relations(
     model: JointModel, reading: Reading, pairs: Pairs, min_score: float
 ) -> Iterator[tuple[int, Relation]]:
@@ -122,7 +137,7 @@ def _relations(
         return
     assert parses is not None, "classify comes after parse"
     predicates, log_odds = score_pairs(model, tokens, parses, pairs)
-    scores = calibrated(model.config.calibration, pairs, log_odds).astype(float).round(_SCORE_DIGITS)
+    scores = _scores(model, pairs, log_odds)
     trees: dict[int, Tree] = {}
     for index in np.flatnonzero(scores >= min_score).tolist():
         sentence = int(pairs.sentences[index])

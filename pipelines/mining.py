@@ -50,6 +50,7 @@ class Summary:
     relations: int = 0
     negated: int = 0
     rejected: int = 0
+    replaced: int = 0  # records that gave way to a later one with their id, or to a deletion
     step_seconds: dict[str, float] = field(default_factory=dict)
     workers: list[str] = field(default_factory=list)
     tables: dict[str, int] = field(default_factory=dict)
@@ -127,6 +128,9 @@ def run_plan(
     summary.rejected = sum(map(len, [*failures.values(), *rejections.values()]))
     if plan.recounts_rejections:
         summary.rejected += sum(old.inputs[file.source].n_rejected for file in unchanged)
+    if not (plan.rebuild or plan.withdrawn):
+        arrived = sum(extent.n_records for extent in published.values())
+        summary.replaced = max(0, old.table_size("documents") + arrived - manifest.table_size("documents"))
     summary.tables = {table: manifest.table_size(table) for table in _table_names(manifest)}
 
 
@@ -203,6 +207,4 @@ def _show_rejections(source: str, rejections: list[Rejection]) -> None:
         where = rejection.location or (rejection.doc_id and f"record {rejection.doc_id}")
         say(f"not mined: {', '.join(filter(None, [source, where]))}: {rejection.reason}")
     if len(rejections) > _REJECTIONS_SHOWN:
-        say(
-            f"not mined: {len(rejections) - _REJECTIONS_SHOWN:,} more records of {source}, listed in rejected/"
-        )
+        say(f"not mined: {len(rejections) - _REJECTIONS_SHOWN:,} more records of {source}")

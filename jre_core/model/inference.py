@@ -15,6 +15,7 @@ from jre_core.model.pairs import Pairs, candidate_pairs
 from jre_core.syntax.trees import Parses
 from jre_core.text.tokens import Tokens
 
+MAX_LOG_ODDS = 7.0  # beyond it, more confidence from the relation head is not more evidence
 _MAX_PAIRS_AT_ONCE = 1024
 
 
@@ -82,7 +83,7 @@ def score_pairs(model: JointModel, tokens: Tokens, parses: Parses, pairs: Pairs)
 
 def calibrated(calibration: Calibration, pairs: Pairs, log_odds: Floats) -> Floats:
     combined = (
-        calibration.relation_weight * log_odds
+        calibration.relation_weight * log_odds.clip(-MAX_LOG_ODDS, MAX_LOG_ODDS)
         + calibration.subject_weight * pairs.subjects.log_probabilities
         + calibration.object_weight * pairs.objects.log_probabilities
         + calibration.bias

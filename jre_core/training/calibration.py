@@ -7,6 +7,7 @@ import torch
 
 from jre_core.extractor import Extractor
 from jre_core.model.config import Calibration
+from jre_core.model.inference import MAX_LOG_ODDS
 from jre_core.model.joint import JointModel
 from jre_core.syntax.parsers import Parser
 from jre_core.training.annotations import Annotated
@@ -33,7 +34,7 @@ def calibrate(model: JointModel, dev: Sequence[Annotated], parser: Parser) -> No
     relation, subject, partner, is_right = torch.from_numpy(np.array(rows)).T
     features = torch.stack(
         [
-            relation.logit(5e-4),
+            relation.logit().clamp(-MAX_LOG_ODDS, MAX_LOG_ODDS),
             subject.clamp(1e-3).log(),
             partner.clamp(1e-3).log(),
             torch.ones_like(relation),

@@ -50,7 +50,7 @@ PAPER = Recipe(
         relation_hidden_width=100,
     ),
     schedule=Schedule(
-        n_epochs=20,
+        n_epochs=10,
         optimizer="adagrad",
         learning_rate=0.03,
         weight_decay=1e-8,

@@ -119,7 +119,7 @@ def _run_options(parser: argparse.ArgumentParser) -> None:
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="jre",
-        description="Turns MEDLINE into tables of relations: adverse effects of drugs, and habitats of bacteria.",
+        description="Turns MEDLINE into tables of relations: drugs' adverse effects and bacteria's habitats.",
         epilog=_STATUS_NOTE,
     )
     parser.add_argument("--version", action="version", version=f"jre {version('jre')}")

@@ -1,5 +1,6 @@
 """The entry point: arguments, exit statuses, and failures as one line."""
 
+import io
 import logging
 import os
 import signal
@@ -36,7 +37,8 @@ def run(argv: Sequence[str]) -> int:
         status: int = import_module(f"pipelines.cli.{_HANDLERS[arguments.command]}").run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        return _fail("interrupted; the same command carries on from here", 130)
+        resumes = arguments.command in ("mine", "sync", "train")
+        return _fail("interrupted" + "; the same command carries on from here" * resumes, 130)
     except BrokenPipeError:
         return 1
     except (UsageError, ModelError, CorpusError) as error:
@@ -47,6 +49,8 @@ def run(argv: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for Greek letters in an ASCII locale
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop cleans up like Ctrl-C
     os._exit(run(sys.argv[1:]))  # after a failure, Beam's threads would wait for their workers for ever
 

@@ -118,16 +118,17 @@ def _report(dataset: Dataset, summary: Summary, started: float, *, as_json: bool
 
 def _describe(summary: Summary, out: Folder) -> None:
     if summary.files_mined or summary.files_failed:
-        say(
-            f"Mined {summary.records:,} records from {summary.files_mined:,} file{'s' * (summary.files_mined != 1)} "
-            f"in {summary.seconds:.1f} s: {summary.relations:,} relations, {summary.negated:,} denied."
-        )
+        files = f"{summary.files_mined:,} file{'s' * (summary.files_mined != 1)}"
+        found = f"{summary.relations:,} relations, {summary.negated:,} denied"
+        say(f"Mined {summary.records:,} records from {files} in {summary.seconds:.1f} s: {found}.")
     else:
         say("Nothing new to mine.")
+    if summary.replaced:
+        say(f"Deleted, or replaced by a later record with the same id: {summary.replaced:,}.")
     if summary.files_waiting:
         say(
-            f"{summary.files_waiting:,} mined files wait for the rest of their baseline; until then the old tables stay."
+            f"Files that wait for the rest of their baseline: {summary.files_waiting:,}. The old tables stay."
         )
     if summary.rejected:
-        say(f"Not mined: {summary.rejected:,} (files or records); the reasons are in {out.uri}/rejected.")
+        say(f"Files or records not mined: {summary.rejected:,}. The reasons are in {out.uri}/rejected.")
     say(f"{out.uri} holds: " + ", ".join(f"{n:,} {table}" for table, n in summary.tables.items()) + ".")

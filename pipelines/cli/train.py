@@ -47,10 +47,9 @@ def run(arguments: Namespace) -> int:
 
     say(f"Entity types: {', '.join(task.entity_types)}")
     for predicate in task.predicates:
-        arrow = "↔" if predicate.symmetric else "→"
-        say(
-            f"Relation {predicate.name}: {'|'.join(predicate.subject_types)} {arrow} {'|'.join(predicate.object_types)}"
-        )
+        arrow = " ↔ " if predicate.symmetric else " → "
+        sides = predicate.subject_types, predicate.object_types
+        say(f"Relation {predicate.name}: {arrow.join(map('|'.join, sides))}")
     if shared := len({text.passage.text for text in dev} & {text.passage.text for text in corpus.texts}):
         say(f"warning: {shared:,} dev texts are in the training corpus too, so the dev scores will flatter")
     parser = CachedParser(load_parser(arguments.parser, device))
@@ -73,7 +72,8 @@ def run(arguments: Namespace) -> int:
     _write_records(out, fitting, scores, left_out)
     (out / _CHECKPOINT).unlink()
     say(
-        f"Kept epoch {fitting.best.number}. Dev entities: {scores.entities[ALL]}; relations: {scores.relations[ALL]}"
+        f"Kept epoch {fitting.best.number}. Dev entities: {scores.entities[ALL]}; "
+        f"relations: {scores.relations[ALL]}"
     )
     say(f"Mine with it: jre mine INPUT -o OUT -m {out}")
     return 0
@@ -97,7 +97,8 @@ def _fit(fitting: Fitting, checkpoint: Path) -> JointModel:
     def report(epoch: Epoch) -> None:
         scores = f"dev F1 {epoch.entity_f1:.1f} entities, {epoch.relation_f1:.1f} relations"
         say(
-            f"epoch {epoch.number}/{n_epochs}: loss {epoch.loss:.4f}, {scores}{' (best)' * (epoch is fitting.best)}"
+            f"epoch {epoch.number}/{n_epochs}: loss {epoch.loss:.4f}, {scores}"
+            + " (best)" * (epoch is fitting.best)
         )
 
     with new_bar() as bar:
@@ -116,8 +117,9 @@ def _write_records(out: Path, fitting: Fitting, scores: Evaluation, left_out: Co
     }
     (out / _RECORD).write_text(json.dumps(record, indent=2) + "\n", "utf-8")
     (out / _CARD).write_text(
-        f"# {fitting.name}\n\nTrained by `jre train` on {len(fitting.train):,} texts. `{_RECORD}` has the recipe.\n\n"
-        f"Strict scores on the {len(fitting.dev):,} dev texts, which also chose the epoch and the threshold:\n\n"
+        f"# {fitting.name}\n\nTrained by `jre train` on {len(fitting.train):,} texts. "
+        f"`{_RECORD}` has the recipe.\n\n"
+        f"Strict scores on the {len(fitting.dev):,} dev texts, which also chose the epoch:\n\n"
         f"- Entities: {scores.entities[ALL]}\n- Relations: {scores.relations[ALL]}\n",
         "utf-8",
     )

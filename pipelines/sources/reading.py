@@ -85,7 +85,7 @@ def _reader(start: bytes, name: str, source: str) -> Reader:
     base, suffix = os.path.splitext(name)
     if suffix in get_supported_extensions():
         suffix = os.path.splitext(base)[1]
-    head = start.removeprefix(b"\xef\xbb\xbf").lstrip()
+    head = start.removeprefix(b"\xef\xbb\xbf").lstrip().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if not head:
         raise InputError("the file is empty")
     if start.startswith(b"\x1f\x8b"):

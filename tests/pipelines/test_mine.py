@@ -119,7 +119,8 @@ def test_later_files_revise_and_delete_whatever_the_order(jre, tmp_path):
     )
     jre("mine", new, old, "-o", tmp_path / "one", "--workers", 3)
     for path in new, old:
-        jre("mine", path, "-o", tmp_path / "two")
+        ran = jre("mine", path, "-o", tmp_path / "two")
+    assert "replaced by a later record with the same id: 3." in ran.stderr
     assert tables(tmp_path / "one") == tables(tmp_path / "two")
     assert ids(tmp_path / "one") == ["1", "3", "4"]
     assert claims(tmp_path / "one") == [("3", "captopril", "cough"), ("4", "isoniazid", "hepatitis")]

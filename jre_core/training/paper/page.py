@@ -151,7 +151,7 @@ class Page:
             table_10=self._errors("relation_errors"),
             table_11=self._baselines(),
             claims=_table(["The paper's conclusion", "ADE", "BB"], claims),
-            slowest_fold=f"{max(self._results[Run('ade', fold=fold)]['seconds'] for fold in range(N_FOLDS)):.0f}",
+            slowest_fold=round(max(self._results[Run("ade", fold=n)]["seconds"] for n in range(N_FOLDS))),
             minutes=f"{sum(result['seconds'] for result in self._results.values()) / 60:.0f}",
             n_runs=len(self._results),
             n_epochs=PAPER.schedule.n_epochs,

@@ -52,7 +52,7 @@ VARIANTS = {
     "pipeline": _only() | {"shares_encoder": False},
 }
 # Bacteria Biotope has a quarter of ADE's words, so it gets more epochs of smaller batches.
-_SCHEDULES = {"ade": {}, "bb": {"n_epochs": 30, "batch_tokens": 250}}
+_SCHEDULES = {"ade": {}, "bb": {"n_epochs": 15, "batch_tokens": 250}}
 
 
 class Run(NamedTuple):

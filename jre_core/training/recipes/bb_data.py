@@ -22,7 +22,8 @@ _BACTERIAL = re.compile(
     r"|\b(?:M[RS]SA|VRE|[ESV]TEC|E[HPA]EC)\b"
 )
 _LABORATORY = re.compile(
-    r"\bclon(?:ed|ing)|expressed in|expression in|overexpress|recombinant|transform(?:ed|ant)|purified|homolog"
+    r"\bclon(?:ed|ing)|expressed in|expression in|overexpress|recombinant|transform(?:ed|ant)"
+    r"|purified|homolog"
     r"|lipopolysacch|\bLPS\b|endotoxin|activit(?:y|ies) against|active against|\bMICs?\b|inhibited the growth"
     r"|mutagenic|\benzyme|ase\b from|polymerase (?!chain)|ribosom"
 )
@@ -51,7 +52,7 @@ class BbData:
         )
 
     def corrected(self, text: Annotated) -> Annotated:
-        """A teacher's labels, less its usual errors: other organisms, laboratory use and figures of speech."""
+        """A teacher's labels, less other organisms, laboratory use and figures of speech."""
         is_about_bacteria = self.names_a_bacterium(text.passage.text)
 
         def is_bacterium(name: str) -> bool:

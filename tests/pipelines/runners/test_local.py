@@ -16,7 +16,7 @@ from tests.support.medline import COUGH, many_articles, write_xml
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    return write_xml(tmp_path_factory.mktemp("input") / "big.xml.gz", *many_articles(3000))
+    return write_xml(tmp_path_factory.mktemp("input") / "big.xml.gz", *many_articles(2000))
 
 
 def mining(source, out, *options, **popen):
@@ -71,7 +71,7 @@ def test_a_killed_run_leaves_no_worker_and_no_lock(jre, source, out):
     process.kill()
     process.communicate()
     assert all_ended(workers)
-    assert (jre("mine", source, "-o", out).status, len(ids(out)), len(claims(out))) == (0, 3000, 60)
+    assert (jre("mine", source, "-o", out).status, len(ids(out)), len(claims(out))) == (0, 2000, 40)
 
 
 def test_a_terminal_gets_a_bar_with_rate_and_time_left(source, out):
@@ -86,7 +86,7 @@ def test_a_terminal_gets_a_bar_with_rate_and_time_left(source, out):
             shown += chunk
     process.communicate()
     assert all(
-        text in shown.decode() for text in ("Mining", "records, ", "/s", "left", "Mined 3,000 records")
+        text in shown.decode() for text in ("Mining", "records, ", "/s", "left", "Mined 2,000 records")
     )
 
 

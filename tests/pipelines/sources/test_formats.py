@@ -44,6 +44,7 @@ SAME_RECORD = {
     "table.parquet": parquet(PMID=[12.0], Title=[TITLE], abstract=[ABSTRACT], other=[1]),
     "export.nbib": f"\r\nPMID- 12\r\nTI  - {TITLE}\r\nAB  - BACKGROUND AND AIMS: One, \r\n      two; three.\r\n",
     "medline.txt": f"PMID- 12\nTI  - {TITLE}\n\nAB  - {ABSTRACT}\n",
+    "old mac.txt": f"\rPMID- 12\rTI  - {TITLE}\rAB  - {ABSTRACT}\r",
     "pubtator.txt": f"12|t|{TITLE}\n12|a|{ABSTRACT}\n12\t0\t4\tCafé\tChemical\t-\n",
     "bioc.json": json.dumps({"documents": [BIOC]}, indent=1),
     "pubtator3.json": json.dumps({"PubTator3": [BIOC]}),
