@@ -10,7 +10,7 @@ from jre_core import steps
 from jre_core.batching import batched_by_size
 from jre_core.devices import choose_device
 from jre_core.errors import ModelError
-from jre_core.model.folders import find_model
+from jre_core.model.folders import SHIPPED_MODELS, find_model, read_config
 from jre_core.model.joint import JointModel
 from jre_core.results import Mention, Relation
 from jre_core.syntax.parsers import Parser, label_mismatch, load_parser
@@ -74,9 +74,8 @@ class Extractor:
         placed = choose_device(device, worker)
         models = [JointModel.load(folder, placed) for folder in dict.fromkeys(map(find_model, names))]
         extractor = cls(models, parser, min_score, screen)
-        if parser is not None:
-            for message in extractor.parser_mismatches():
-                warnings.warn(message, ParserMismatchWarning, stacklevel=3)
+        for message in extractor.parser_mismatches():
+            warnings.warn(message, ParserMismatchWarning, stacklevel=3)
         return extractor
 
     @property
@@ -87,6 +86,9 @@ class Extractor:
 
     def parser_mismatches(self) -> list[str]:
         configs = [model.config for model in self.models]
+        if self.chosen_parser is None:  # spares loading the shipped parser for the models that fit it
+            shipped = read_config(find_model(SHIPPED_MODELS[0])).dependency_labels
+            configs = [config for config in configs if config.dependency_labels != shipped]
         return list(filter(None, (label_mismatch(self.parser, c.name, c.dependency_labels) for c in configs)))
 
     def extract(self, texts: str | Passage | Iterable[str | Passage]) -> Iterator[Result]:

@@ -112,7 +112,14 @@ def list_mentions(models: Sequence[JointModel], reading: Reading) -> list[list[M
     """The mentions of each text, in order of position."""
     tokens = reading.tokens
     mentions: list[list[Mention]] = [[] for _ in tokens.sentences.texts]
-    for model, spans in zip(models, reading.mentions, strict=True):
+    for model, passed, spans, pairs in zip(
+        models, reading.passed, reading.mentions, reading.candidates, strict=True
+    ):
+        if style := model.config.listing_style:
+            listed = read_sentences(model, tokens, passed, reading.parses, style)[0]
+            spans = spans.take(np.flatnonzero(spans.among(pairs.subjects) | spans.among(pairs.objects))).over(
+                listed
+            )
         sentences = np.searchsorted(tokens.bounds, spans.first, side="right") - 1
         for index, text_index in enumerate(tokens.sentences.text_index[sentences].tolist()):
             mentions[text_index].append(_mention(model, tokens, text_index, spans, index))

@@ -90,7 +90,7 @@ class Read(beam.DoFn):
             self._check_build(worker)
             if any(job.staging(piece.file).completed() is None for piece in pieces):
                 extractor = job.settings.extractor()
-                progress.warnings = extractor.parser_mismatches() if job.settings.parser else []
+                progress.warnings = extractor.parser_mismatches()
 
         for piece in pieces:
             before, outcome = progress.weight_done, Outcome(source=piece.file.source)

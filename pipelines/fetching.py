@@ -7,7 +7,7 @@ leaves it. What it keeps becomes an XML input like any other, in `_state/fetched
 import gzip
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -23,7 +23,7 @@ from pipelines.sources.inputs import Input
 from pipelines.sources.order import FETCHED
 from pipelines.sources.pubmed_xml import parse_record
 from pipelines.storage import Folder
-from pipelines.terminal import say
+from pipelines.terminal import new_bar
 
 _LEDGER = "ledger.parquet"
 _LEDGER_SCHEMA = pa.schema(
@@ -32,12 +32,17 @@ _LEDGER_SCHEMA = pa.schema(
 _SOURCE = re.compile(r"eutils-(\d+)\.xml\.gz")
 _RECORDS_PER_FILE = 10_000
 _DELETED = "deleted"
+_ABSENT = "PubMed has no record with this PMID"
 
 
 def discard_published(out: Folder, manifest: Manifest) -> None:
     for name in (out / FETCHED).entries():
         if name in manifest.inputs:
             (out / FETCHED).delete(name)
+
+
+def _not_fetched(pmids: list[int], error: InputError) -> Iterator[Rejection]:
+    return (Rejection(f"not fetched: {error}", doc_id=str(pmid)) for pmid in pmids)
 
 
 @dataclass
@@ -48,6 +53,7 @@ class Fetcher:
     manifest: Manifest
     eutils: Eutils
     rebuild: bool
+    _last_number: int = 0
     _ledger: dict[int, tuple[str, int, str]] = field(default_factory=dict)
     _unsaved: dict[int, tuple[str, bytes]] = field(default_factory=dict)
 
@@ -55,8 +61,8 @@ class Fetcher:
     def _folder(self) -> Folder:
         return self.out / FETCHED
 
-    def plan(self, *, query: str | None, pmids: Sequence[int]) -> Plan:
-        name = "--pmids" if query is None else f"--query {query}"
+    def plan(self, name: str, *, query: str | None, pmids: Sequence[int]) -> Plan:
+        """`name` identifies the request in the ledger and in `rejected`."""
         self._load_ledger()
         try:
             wanted = set(pmids if query is None else self.eutils.search(query))
@@ -69,11 +75,17 @@ class Fetcher:
             if request == name and digest != _DELETED
         }
         asked = sorted(wanted | earlier if query is not None else wanted)
-        say(f"fetching {len(asked):,} records from PubMed")
-        rejections = [
-            rejection for rejection in self._fetch(asked, name) if int(rejection.doc_id or 0) in wanted
-        ]
-        return Plan(self._waiting(), {name: rejections}, rebuild=self.rebuild)
+        with new_bar() as bar:
+            chunks = bar.track(
+                range(0, len(asked), IDS_PER_REQUEST), task_id=bar.add_task("Fetching", rate="")
+            )
+            found = list(self._fetch(asked, chunks, name))
+        rejections = [r for r in found if r.reason != _ABSENT or int(r.doc_id or 0) in wanted]
+        # A rebuild must not trade whole tables for what a failed fetch left.
+        is_partial = self.rebuild and any(rejection.reason != _ABSENT for rejection in rejections)
+        return Plan(
+            self._waiting(), {name: rejections}, required=frozenset([name] * is_partial), rebuild=self.rebuild
+        )
 
     def _waiting(self) -> list[Input]:
         files = self._folder.entries()
@@ -90,23 +102,28 @@ class Fetcher:
     def _load_ledger(self) -> None:
         discard_published(self.out, self.manifest)
         live = self._numbers(published=not self.rebuild)
-        rows = zip(
-            *from_parquet(self._folder.read(_LEDGER), _LEDGER_SCHEMA).to_pydict().values(), strict=True
+        rows = list(
+            zip(*from_parquet(self._folder.read(_LEDGER), _LEDGER_SCHEMA).to_pydict().values(), strict=True)
         )
         self._ledger = {
             pmid: (digest, number, request) for pmid, digest, number, request in rows if number in live
         }
+        self._last_number = max([0, *self._numbers(published=True), *(row[2] for row in rows)])
 
-    def _fetch(self, pmids: list[int], request: str) -> Iterator[Rejection]:
-        for start in range(0, len(pmids), IDS_PER_REQUEST):
+    def _fetch(self, pmids: list[int], starts: Iterable[int], request: str) -> Iterator[Rejection]:
+        for start in starts:
             try:
                 absent = self._fetch_some(pmids[start : start + IDS_PER_REQUEST])
-                absent = absent and self._fetch_some(absent)  # a reply is sometimes short for no reason
             except InputError as error:
-                yield from (Rejection(f"not fetched: {error}", doc_id=str(pmid)) for pmid in pmids[start:])
+                yield from _not_fetched(pmids[start:], error)
                 break
+            try:  # a reply is sometimes short for no reason, and absence deletes a record
+                absent = absent and self._fetch_some(absent)
+            except InputError as error:
+                yield from _not_fetched(absent, error)
+                continue
             for pmid in absent:
-                yield Rejection("PubMed has no record with this PMID", doc_id=str(pmid))
+                yield Rejection(_ABSENT, doc_id=str(pmid))
                 if pmid in self._ledger:
                     self._keep(pmid, _DELETED, b"<DeleteCitation><PMID>%d</PMID></DeleteCitation>" % pmid)
             if len(self._unsaved) >= _RECORDS_PER_FILE:
@@ -135,7 +152,7 @@ class Fetcher:
         """The file goes first: if a kill parts the two, the records are only mined twice."""
         if not self._unsaved:
             return
-        number = max(self._numbers(published=True), default=0) + 1
+        number = self._last_number = self._last_number + 1
         records = b"\n".join(xml for _, xml in self._unsaved.values())
         content = gzip.compress(b"<PubmedArticleSet>\n%s\n</PubmedArticleSet>\n" % records, compresslevel=3)
         self._folder.write(f"eutils-{number:06d}.xml.gz", content)

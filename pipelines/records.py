@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from jre_core.text.passage import Passage
 
 MAX_RECORD_CHARACTERS = 1_000_000
-_PMID = re.compile(r"(?:pmid:? *)?0*([1-9][0-9]{0,11})(?:\.0+)?", re.IGNORECASE)
+_PMID = re.compile(r"(?:pmid:? *)?0*([1-9][0-9]{0,11})(?:\.00?)?", re.IGNORECASE)
+_GROUPED = re.compile(r"[0-9]{1,3}(?:(?:[,\s][0-9]{3})+|(?:\.[0-9]{3}){2,})")
 _YEAR = re.compile(r"(?<![0-9])[12][0-9]{3}(?![0-9])")
 
 
@@ -44,8 +45,9 @@ Entry = Record | Deletion | Rejection
 
 
 def parse_pmid(text: str) -> int | None:
-    """Also reads `PMID: 123`, and the `123.0` that spreadsheets and pandas write."""
-    match = _PMID.fullmatch(text.strip())
+    """Also reads `PMID: 123`, and the `123.0` and `1,234,567` that spreadsheets and pandas write."""
+    text = text.strip()
+    match = _PMID.fullmatch(re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text)
     return int(match[1]) if match else None
 
 

@@ -86,7 +86,7 @@ class Folder:
             return None
 
     def write(self, name: str, content: bytes | pa.Buffer, *, durable: bool = True) -> None:
-        """The file appears whole or not at all, and if `durable` it outlasts a power cut."""
+        """The file appears whole or not at all, and if `durable` its content is on disk first."""
         if not self.is_local:
             with self.filesystem.open_output_stream(self.path(name), compression=None) as upload:
                 upload.write(content)

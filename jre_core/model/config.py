@@ -85,6 +85,7 @@ class ModelConfig(_Settings):
     dependency_labels: tuple[str, ...]
     tags: tuple[str, ...] = ()
     calibration: Calibration = Calibration()
+    listing_style: int = 0  # the span style that lists every mention, if style 0 marks only arguments
     detects_denial: bool = True
     min_score: float = 0.5
     min_pair_probability: float = 0.02

@@ -30,6 +30,19 @@ class Spans:
     def take(self, index: Ints) -> "Spans":
         return Spans(*(getattr(self, field.name)[index] for field in fields(self)))
 
+    def among(self, others: "Spans") -> Bools:
+        """Which of these start where one of the others, of the same type, does."""
+        return np.isin(self.types << 40 | self.first, others.types << 40 | others.first)
+
+    def over(self, others: "Spans") -> "Spans":
+        """These spans, and those of the others that overlap none of their type among them."""
+        starts, ends = (np.sort(self.types << 40 | edge) for edge in (self.first, self.last))
+        n_begun = np.searchsorted(starts, others.types << 40 | others.last, side="right")
+        n_ended = np.searchsorted(ends, others.types << 40 | others.first)
+        free = others.take(np.flatnonzero(n_begun == n_ended))
+        joined = Spans(*(np.concatenate([getattr(s, f.name) for s in (self, free)]) for f in fields(self)))
+        return joined.take(np.argsort(joined.first, kind="stable"))
+
 
 @dataclass(frozen=True)
 class LabelScheme:

@@ -26,6 +26,7 @@ class Source:
     style: int = 0
     entity_weight: float = 1.0
     relation_weight: float = 1.0
+    labels_arguments_only: bool = False  # other mentions are O, though their pairs are still learned
     share: float = 1.0  # of its sentences, drawn afresh in each epoch
     pairless_share: float = 1.0  # further scales the share of the sentences with no pair
 
@@ -64,6 +65,10 @@ def make_examples(sources: Sequence[Source], config: ModelConfig, parser: Parser
         labelled[text_index[np.searchsorted(tokens.bounds, first, side="right") - 1]].add(entity)
     spans = scheme.spans_of(labels, np.zeros(labels.shape, np.float32))
     pairs = candidate_pairs(spans, tokens.bounds, task.allowed_predicates())
+    is_argument_only = per_sentence("labels_arguments_only") > 0
+    if is_argument_only.any():
+        arguments, _ = _labels([_arguments_only(text) for text in texts], tokens, task, scheme)
+        labels = np.where(np.repeat(is_argument_only, tokens.lengths)[:, None], arguments, labels)
     has_pair = np.isin(np.arange(len(source_of)), pairs.sentences)
     shares = per_sentence("share") * np.where(has_pair, 1, per_sentence("pairless_share"))
 
@@ -103,6 +108,10 @@ def make_examples(sources: Sequence[Source], config: ModelConfig, parser: Parser
         [pair_entities[index] for index in kept],
         labelled,
     )
+
+
+def _arguments_only(text: Annotated) -> Annotated:
+    return text.without(set(text.entities).difference(*text.relations, *text.unjudged))
 
 
 def _is_denied(tokens: Tokens, parses: Parses, pairs: Pairs, index: int) -> bool:

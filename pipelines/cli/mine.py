@@ -18,8 +18,9 @@ from pipelines.mining import Plan, Summary, run_plan, split_unchanged
 from pipelines.sources.eutils import MAX_RECORDS, Eutils
 from pipelines.sources.inputs import find_inputs
 from pipelines.sources.mirror import NLM, list_release
+from pipelines.sources.order import source_name
 from pipelines.sources.pmid_lists import read_pmids
-from pipelines.storage import Folder
+from pipelines.storage import Folder, absolute
 from pipelines.sync import plan_sync
 from pipelines.terminal import say
 
@@ -76,8 +77,13 @@ def _mine_planner(
     if len(pmids) > MAX_RECORDS:
         raise UsageError(f"{arguments.pmids} is over the limit of {MAX_RECORDS:,} PMIDs: use jre sync")
     eutils = Eutils(arguments.email)
+    name = (
+        f"--query {arguments.query}"
+        if arguments.query
+        else f"--pmids {source_name(absolute(arguments.pmids))}"
+    )
     return lambda manifest: Fetcher(out, manifest, eutils, arguments.rebuild).plan(
-        query=arguments.query, pmids=pmids
+        name, query=arguments.query, pmids=pmids
     )
 
 
@@ -126,9 +132,7 @@ def _describe(summary: Summary, out: Folder) -> None:
     if summary.replaced:
         say(f"Deleted, or replaced by a later record with the same id: {summary.replaced:,}.")
     if summary.files_waiting:
-        say(
-            f"Files that wait for the rest of their baseline: {summary.files_waiting:,}. The old tables stay."
-        )
+        say(f"Files that wait for the rest of their input: {summary.files_waiting:,}. The old tables stay.")
     if summary.rejected:
         say(f"Files or records not mined: {summary.rejected:,}. The reasons are in {out.uri}/rejected.")
     say(f"{out.uri} holds: " + ", ".join(f"{n:,} {table}" for table, n in summary.tables.items()) + ".")

@@ -32,6 +32,6 @@ def settings_of(arguments: Namespace) -> Settings:
 def load_extractor(arguments: Namespace) -> "Extractor":
     with warnings.catch_warnings(action="ignore"):
         extractor = settings_of(arguments).extractor()
-    for mismatch in extractor.parser_mismatches() if arguments.parser else ():
+    for mismatch in extractor.parser_mismatches():
         say(f"warning: {mismatch}")
     return extractor

@@ -3,8 +3,10 @@
 import re
 import threading
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import apache_beam as beam
+import grpc
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.runner import PipelineResult, PipelineState
 
@@ -26,6 +28,7 @@ class Execution:
         self._ended = threading.Event()
 
     def start(self, build: Callable[[beam.Pipeline], None]) -> None:
+        _ignore_broken_streams()
         pipeline = self.new_pipeline()
         build(pipeline)
         threading.Thread(target=self._run, args=(pipeline,), daemon=True).start()
@@ -59,6 +62,13 @@ class Execution:
         """Stop the job if it still runs, and free what it used."""
         if self._result is not None and not self._ended.is_set():
             self._result.cancel()
+
+
+@cache
+def _ignore_broken_streams() -> None:
+    """Beam's threads print tracebacks when a worker or job server goes, and `check` reports that better."""
+    report = threading.excepthook
+    threading.excepthook = lambda fault: None if isinstance(fault.exc_value, grpc.RpcError) else report(fault)
 
 
 def root_cause(report: str) -> str:

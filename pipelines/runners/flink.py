@@ -3,13 +3,11 @@
 import hashlib
 import os
 import shutil
-import threading
 import time
 from contextlib import suppress
 from typing import Any
 
 import apache_beam as beam
-import grpc
 import requests
 from apache_beam.options.pipeline_options import FlinkRunnerOptions, PipelineOptions
 from apache_beam.runners.portability.flink_runner import FlinkRunner
@@ -127,15 +125,8 @@ class FlinkExecution(Execution):
         with suppress(RunError):
             self._cluster.cancel(self._name)
         if self._runner.job_server is not None:
-            _ignore_broken_streams()
             with suppress(AttributeError):  # Beam raises it for a server that never started
                 self._runner.job_server.stop()
-
-
-def _ignore_broken_streams() -> None:
-    """Beam's thread that reads the job's messages prints a traceback when the job server stops."""
-    report = threading.excepthook
-    threading.excepthook = lambda fault: None if isinstance(fault.exc_value, grpc.RpcError) else report(fault)
 
 
 def _check_job_server(given: dict[str, str], version: str) -> None:

@@ -62,6 +62,8 @@ def test_a_failed_fetch_deletes_nothing(query, pubmed, out):
     query()
     pubmed.faults["efetch.fcgi"] = [500] * 9
     assert (query().status, ids(out), len(rows(out, "rejected"))) == (1, ["1", "2", "3"], 3)
+    pubmed.faults["efetch.fcgi"] = [article_set(article(2))] + [500] * 9
+    assert (query("--rebuild").status, ids(out)) == (1, ["1", "2", "3"])
 
 
 def test_the_key_and_address_go_only_to_the_service(query, pubmed, out):

@@ -8,6 +8,7 @@
 
 import random
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from jre_core.model.config import Architecture, Predicate, Task
@@ -17,6 +18,7 @@ from jre_core.training.annotations import Annotated
 from jre_core.training.calibration import calibrate, choose_threshold
 from jre_core.training.examples import Source, make_examples
 from jre_core.training.recipes.ade_data import AdeData, harmless_sentences, read_ade_data, suspect_sentences
+from jre_core.training.recipes.augmenting import with_mentions_exchanged
 from jre_core.training.recipes.teacher import label_by_vote, with_teacher_mentions
 from jre_core.training.recipes.workshop import Workshop, add_screen
 from jre_core.training.schedule import Schedule
@@ -70,32 +72,12 @@ def build_ade(data: Path, work: Workshop, parser: Parser) -> JointModel:
         labelled = label_by_vote([teacher], [text for text, _ in unlabelled], min_score=0.5)
         return list(map(_corrected, labelled, unlabelled))
 
-    def train_student(model: JointModel) -> None:
-        sources = [
-            Source(completed.positives),
-            Source(completed.negatives, entity_weight=0.2, share=0.7, pairless_share=0.1),
-            Source(
-                corpora.abstracts,
-                _MESH,
-                entity_weight=0.6,
-                relation_weight=0.4,
-                share=0.3,
-                pairless_share=0.25,
-            ),
-            Source(completed.events, _PHEE, entity_weight=0.3, relation_weight=0.5, share=0.5),
-            Source(completed.harmless, entity_weight=0.1, relation_weight=0.5, share=0.15),
-            Source(work.cached("labelled", teach), entity_weight=0.7, relation_weight=0.7, share=0.3),
-        ]
-        schedule = Schedule(
-            n_epochs=20,
-            batch_tokens=1000,
-            name_swap_rate=0.15,
-            relation_loss_weight=1,
-            unknown_word_rate=0.06,
-        )
-        train(model, make_examples(sources, model.config, parser), schedule)
-
-    student = work.trained("student", _new(_SMALL, parser, 0.25), train_student)
+    student = work.trained(
+        "student",
+        _new(_SMALL, parser, 0.3),
+        lambda model: _train_student(model, corpora, completed, work.cached("labelled", teach), parser),
+    )
+    student.configure(listing_style=_MESH)
     calibrate(student, corpora.dev, parser)
     choose_threshold(student, corpora.dev, parser)
     stated = [text.passage for text in (*corpora.positives, *corpora.negatives, *corpora.abstracts)]
@@ -145,6 +127,35 @@ def _train_teacher(model: JointModel, corpora: AdeData, completed: _Completed, p
         Source(completed.harmless, entity_weight=0.05, relation_weight=0.5, share=0.05),
     ]
     schedule = Schedule(n_epochs=6, batch_tokens=450, learning_rate=2e-3, relation_loss_weight=1)
+    train(model, make_examples(sources, model.config, parser), schedule)
+
+
+def _train_student(
+    model: JointModel, corpora: AdeData, completed: _Completed, labelled: list[Annotated], parser: Parser
+) -> None:
+    """In ADE's style it labels only the mentions that are in a relation, as ADE does.
+
+    Sentences with no relation teach the relation head alone: they do hold drugs and diseases.
+    """
+    stated = partial(Source, labels_arguments_only=True)
+    unrelated = partial(Source, entity_weight=0, pairless_share=0)
+    exchanged = list(with_mentions_exchanged(completed.positives, n_copies=6, rate=0.6))
+    sources = [
+        stated(completed.positives),
+        stated(exchanged, share=0.17),
+        unrelated(completed.negatives, share=0.7),
+        stated(
+            [text for text in labelled if text.relations], entity_weight=0.5, relation_weight=0.6, share=0.3
+        ),
+        unrelated([text for text in labelled if not text.relations], relation_weight=0.6, share=0.12),
+        unrelated(completed.harmless, relation_weight=0.5, share=0.12),
+        Source(
+            corpora.abstracts, _MESH, entity_weight=0.6, relation_weight=0.3, share=0.25, pairless_share=0.5
+        ),
+        Source(corpora.diseases, _MESH, entity_weight=0.3, share=0.05),
+        stated(completed.events, _PHEE, entity_weight=0.3, relation_weight=0.5, share=0.5),
+    ]
+    schedule = Schedule(n_epochs=24, batch_tokens=900, name_swap_rate=0.1, relation_loss_weight=1)
     train(model, make_examples(sources, model.config, parser), schedule)
 
 

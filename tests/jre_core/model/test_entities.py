@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from jre_core.model.config import Architecture
-from jre_core.model.entities import EntityHead, LabelScheme
+from jre_core.model.entities import EntityHead, LabelScheme, Spans
 
 LENGTHS = np.array([4, 1, 3])
 SENTENCES = range(4), range(4, 5), range(5, 8)
@@ -70,3 +70,11 @@ def test_spans_survive_labelling(scheme, mentions):
     spans = scheme.spans_of(labels, -np.ones(labels.shape, np.float32))
     assert list(zip(spans.first, spans.last, spans.types, strict=True)) == mentions
     assert spans.log_probabilities.tolist() == [first - last - 1 for first, last, _ in mentions]
+
+
+def test_spans_take_precedence_only_over_their_own_type():
+    def spans(*mentions):
+        return Spans(*np.array(mentions).T, np.zeros(len(mentions), np.float32))
+
+    joined = spans((2, 3, 0), (8, 8, 1)).over(spans((0, 1, 0), (3, 4, 0), (3, 3, 1), (7, 9, 1), (9, 9, 0)))
+    assert list(zip(joined.first, joined.types, strict=True)) == [(0, 0), (2, 0), (3, 1), (8, 1), (9, 0)]

@@ -31,6 +31,13 @@ def test_the_id_follows_the_content(extractor, copy):
     assert jre_core.load(copy).models[0].id != extractor.models[0].id
 
 
+def test_a_model_trained_with_another_parser_is_reported(copy):
+    labels = json.loads((copy / "model.json").read_text())["dependency_labels"]
+    edit(copy, dependency_labels=["obl", *labels[1:]])
+    with pytest.warns(UserWarning, match="never gives obl"):
+        jre_core.load(copy)
+
+
 def test_a_hub_repository_is_fetched_without_its_code(monkeypatch, copy):
     asked = []
     monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *a, **k: asked.append((a, k)) or copy)

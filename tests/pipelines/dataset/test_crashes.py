@@ -58,8 +58,8 @@ def test_a_first_run_can_be_killed_before_it_has_a_manifest(jre, processes, tmp_
 
 
 def test_finished_batches_are_not_mined_again(jre, processes, tmp_path, out):
-    source = write_xml(tmp_path / "big.xml", *many_articles(2500))
+    source = write_xml(tmp_path / "big.xml", *many_articles(1200))
     assert crash(processes, "kill", "1.parquet", "mine", source, "-o", out) == -signal.SIGKILL
     ran = jre("mine", source, "-o", out, "--json", "--workers", 2)
-    assert 1000 < ran.summary["records"] < 1600
-    assert len(ids(out)) == 2500
+    assert 100 < ran.summary["records"] < 300
+    assert len(ids(out)) == 1200

@@ -52,7 +52,7 @@ def test_a_dead_worker_ends_the_run(source, out):
     process, workers = mining(source, out)
     workers[0].kill()
     _, stderr = process.communicate(timeout=120)
-    assert (process.returncode, stderr.count("\n")) == (1, 1)
+    assert (process.returncode, stderr.count("\n")) == (1, 1), stderr
     assert f"worker {workers[0].pid} died" in stderr
     assert all_ended(workers)
 

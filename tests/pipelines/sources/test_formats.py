@@ -60,6 +60,13 @@ def test_every_format_gives_the_same_record(read, name):
     assert record.passage.section_ends[0] == len(TITLE)
 
 
+def test_pmids_as_spreadsheets_write_them(read):
+    *records, ambiguous = read(
+        "a.csv", "pmid;text\n3,456,789;A\n3.456.789;A\n3\u00a0456\u00a0789;A\n12.000;A\n"
+    )
+    assert ([record.pmid for record in records], ambiguous.location) == ([3456789] * 3, "line 5")
+
+
 def test_medline_fields(read):
     (record,) = read(
         "a.nbib",
