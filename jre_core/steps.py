@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from jre_core.arrays import Floats, Ints
 from jre_core.model.entities import Spans
-from jre_core.model.inference import MAX_LOG_ODDS, calibrated, read_sentences, score_pairs
+from jre_core.model.inference import best_evidence, calibrated, read_sentences, weigh_pairs
 from jre_core.model.joint import JointModel
 from jre_core.model.pairs import Pairs
 from jre_core.model.words import Words
@@ -76,7 +76,7 @@ def find_mentions(
     for model, passed in zip(models, reading.passed, strict=True):
         spans, pairs, probabilities = read_sentences(model, reading.tokens, passed, reading.parses)
         mentions.append(spans)
-        at_best = _scores(model, pairs, np.full(len(pairs), MAX_LOG_ODDS, np.float32))
+        at_best = _scores(model, best_evidence(pairs))
         is_worth_a_parse = (probabilities >= model.config.min_pair_probability) & (
             at_best >= _threshold(model, min_score)
         )
@@ -112,14 +112,7 @@ def list_mentions(models: Sequence[JointModel], reading: Reading) -> list[list[M
     """The mentions of each text, in order of position."""
     tokens = reading.tokens
     mentions: list[list[Mention]] = [[] for _ in tokens.sentences.texts]
-    for model, passed, spans, pairs in zip(
-        models, reading.passed, reading.mentions, reading.candidates, strict=True
-    ):
-        if style := model.config.listing_style:
-            listed = read_sentences(model, tokens, passed, reading.parses, style)[0]
-            spans = spans.take(np.flatnonzero(spans.among(pairs.subjects) | spans.among(pairs.objects))).over(
-                listed
-            )
+    for model, spans in zip(models, reading.mentions, strict=True):
         sentences = np.searchsorted(tokens.bounds, spans.first, side="right") - 1
         for index, text_index in enumerate(tokens.sentences.text_index[sentences].tolist()):
             mentions[text_index].append(_mention(model, tokens, text_index, spans, index))
@@ -132,8 +125,8 @@ def _threshold(model: JointModel, min_score: float | None) -> float:
     return model.config.min_score if min_score is None else min_score
 
 
-def _scores(model: JointModel, pairs: Pairs, log_odds: Floats) -> NDArray[np.float64]:
-    return calibrated(model.config.calibration, pairs, log_odds).astype(float).round(_SCORE_DIGITS)
+def _scores(model: JointModel, evidence: Floats) -> NDArray[np.float64]:
+    return calibrated(model.config.calibration, evidence).round(_SCORE_DIGITS)
 
 
 def _relations(
@@ -143,8 +136,8 @@ def _relations(
     if not len(pairs):
         return
     assert parses is not None, "classify comes after parse"
-    predicates, log_odds = score_pairs(model, tokens, parses, pairs)
-    scores = _scores(model, pairs, log_odds)
+    predicates, evidence = weigh_pairs(model, tokens, parses, pairs)
+    scores = _scores(model, evidence)
     trees: dict[int, Tree] = {}
     for index in np.flatnonzero(scores >= min_score).tolist():
         sentence = int(pairs.sentences[index])

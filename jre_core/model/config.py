@@ -4,7 +4,7 @@ from itertools import product
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat
 
 from jre_core.arrays import Bools
 
@@ -67,13 +67,23 @@ class Architecture(_Settings):
     screen_width: Size = 48
 
 
-class Calibration(_Settings):
-    """A logistic map from the heads' outputs to the probability that a row is right."""
+class Opinion(_Settings):
+    """The weights of one network's evidence: the relation's log-odds and each span's log-probability."""
 
-    relation_weight: float = 1.0
-    subject_weight: float = 0.0
-    object_weight: float = 0.0
+    relation: NonNegativeFloat = 1.0
+    subject: NonNegativeFloat = 0.0
+    object: NonNegativeFloat = 0.0
+
+
+class Calibration(_Settings):
+    """A logistic map from the evidence to the probability that a row is right."""
+
+    own: Opinion = Opinion()
+    checker: Opinion = Opinion(relation=0.0)
     bias: float = 0.0
+
+    def weights(self) -> list[float]:
+        return [*self.own.model_dump().values(), *self.checker.model_dump().values()]
 
 
 class ModelConfig(_Settings):
@@ -81,11 +91,11 @@ class ModelConfig(_Settings):
     name: str
     task: Task
     architecture: Architecture
+    checker: Architecture | None = None  # a second network, which scores the first one's candidates
     lexicon_digest: str
     dependency_labels: tuple[str, ...]
     tags: tuple[str, ...] = ()
     calibration: Calibration = Calibration()
-    listing_style: int = 0  # the span style that lists every mention, if style 0 marks only arguments
     detects_denial: bool = True
     min_score: float = 0.5
     min_pair_probability: float = 0.02

@@ -1,6 +1,8 @@
 """The entity head: BILOU labels, each scored given the label before it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cache
 
 import numpy as np
 import torch
@@ -29,19 +31,6 @@ class Spans:
 
     def take(self, index: Ints) -> "Spans":
         return Spans(*(getattr(self, field.name)[index] for field in fields(self)))
-
-    def among(self, others: "Spans") -> Bools:
-        """Which of these start where one of the others, of the same type, does."""
-        return np.isin(self.types << 40 | self.first, others.types << 40 | others.first)
-
-    def over(self, others: "Spans") -> "Spans":
-        """These spans, and those of the others that overlap none of their type among them."""
-        starts, ends = (np.sort(self.types << 40 | edge) for edge in (self.first, self.last))
-        n_begun = np.searchsorted(starts, others.types << 40 | others.last, side="right")
-        n_ended = np.searchsorted(ends, others.types << 40 | others.first)
-        free = others.take(np.flatnonzero(n_begun == n_ended))
-        joined = Spans(*(np.concatenate([getattr(s, f.name) for s in (self, free)]) for f in fields(self)))
-        return joined.take(np.argsort(joined.first, kind="stable"))
 
 
 @dataclass(frozen=True)
@@ -136,6 +125,20 @@ class EntityHead(nn.Module):
         alone = np.take_along_axis(chains.marginals().sum(2), labels[..., None], 2)[..., 0]
         probabilities = np.where(self._continues[labels], chains.given_previous(labels), alone)
         return labels, np.log(probabilities.clip(1e-9, 1))
+
+    def span_log_probabilities(self, states: Tensor, lengths: Ints, groups: Sequence[Spans]) -> Floats:
+        """[group, span]: how likely this head finds spans that another has proposed."""
+        chains = self._chains(self(states, torch.tensor(0, device=states.device)), lengths)
+        alone = chains.marginals().sum(2)
+
+        @cache
+        def probability(first: int, last: int, entity_type: int) -> float:
+            layer, labels = self.scheme.labels_of(entity_type, last + 1 - first)
+            steps = chains.transitions[np.arange(first + 1, last + 1), layer, labels[:-1], labels[1:]]
+            return float(alone[first, layer, labels[0]] * steps.prod())
+
+        found = [list(map(probability, s.first.tolist(), s.last.tolist(), s.types.tolist())) for s in groups]
+        return np.log(np.array(found, dtype=np.float32).clip(1e-9, 1))
 
     def loss(self, states: Tensor, lengths: Ints, labels: Ints, styles: Ints, weights: Floats) -> Tensor:
         """The negative log-likelihood, with each token weighted.

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from jre_core.arrays import Floats, Ints, bounds_of
@@ -15,7 +16,9 @@ from jre_core.model.pairs import Pairs, candidate_pairs
 from jre_core.syntax.trees import Parses
 from jre_core.text.tokens import Tokens
 
-MAX_LOG_ODDS = 7.0  # beyond it, more confidence from the relation head is not more evidence
+# Beyond these, a network's confidence is not more evidence.
+_MAX_LOG_ODDS = 7.0
+_MAX_DOUBT = 4.0
 _MAX_PAIRS_AT_ONCE = 1024
 
 
@@ -51,9 +54,47 @@ def read_sentences(
     return spans, candidate_pairs(spans, tokens.bounds, allowed), np.concatenate(gates)[in_order]
 
 
+def weigh_pairs(model: JointModel, tokens: Tokens, parses: Parses, pairs: Pairs) -> tuple[Ints, Floats]:
+    """Each pair's likeliest predicate, and the evidence for it as [pair, 6].
+
+    The evidence is the predicate's log-odds and the two spans' log-probabilities: the model's own,
+    then its checker's.
+    """
+    scores, _ = _score_pairs(model, tokens, parses, pairs, rate_spans=False)
+    predicates = scores[:, 1:].argmax(1)
+    evidence = best_evidence(pairs)
+    evidence[:, 0] = _log_odds(scores, predicates)
+    if model.checker is not None:
+        scores, spans = _score_pairs(model.checker, tokens, parses, pairs, rate_spans=True)
+        evidence[:, 3], evidence[:, 4:] = _log_odds(scores, predicates), spans.clip(-_MAX_DOUBT)
+    return predicates, evidence
+
+
+def best_evidence(pairs: Pairs) -> Floats:
+    """What `weigh_pairs` would give if the parse and the checker raised no doubt."""
+    evidence = np.zeros((len(pairs), 6), dtype=np.float32)
+    evidence[:, [0, 3]] = _MAX_LOG_ODDS
+    evidence[:, 1], evidence[:, 2] = pairs.subjects.log_probabilities, pairs.objects.log_probabilities
+    return evidence
+
+
+def calibrated(calibration: Calibration, evidence: Floats) -> NDArray[np.float64]:
+    log_odds = evidence @ np.array(calibration.weights()) + calibration.bias
+    return np.exp(-np.logaddexp(0, -log_odds))
+
+
+def _log_odds(scores: Floats, predicates: Ints) -> Floats:
+    """Of each pair's predicate against every other class."""
+    is_chosen = np.arange(scores.shape[1]) == predicates[:, None] + 1
+    others = np.logaddexp.reduce(np.where(is_chosen, -np.inf, scores), axis=1)
+    return (scores[is_chosen] - others).clip(-_MAX_LOG_ODDS, _MAX_LOG_ODDS)
+
+
 @torch.inference_mode()
-def score_pairs(model: JointModel, tokens: Tokens, parses: Parses, pairs: Pairs) -> tuple[Ints, Floats]:
-    """Each pair's likeliest predicate, and its log-odds against every other class.
+def _score_pairs(
+    model: JointModel, tokens: Tokens, parses: Parses, pairs: Pairs, *, rate_spans: bool
+) -> tuple[Floats, Floats]:
+    """Scores as [pair, class], and the spans' log-probabilities as [pair, 2] if asked for.
 
     The few sentences that get this far are encoded again, so that no step has to carry states.
     """
@@ -61,34 +102,24 @@ def score_pairs(model: JointModel, tokens: Tokens, parses: Parses, pairs: Pairs)
     encode = _encoder(model, tokens, sentences, parses)
     lengths = tokens.lengths[sentences]
     labels = model.label_ids(parses)
-    predicates = np.empty(len(pairs), dtype=np.int64)
-    log_odds = np.empty(len(pairs), dtype=np.float32)
+    scores = np.empty((len(pairs), 1 + len(model.config.task.predicates)), dtype=np.float32)
+    spans = np.zeros((len(pairs), 2), dtype=np.float32)
 
     def score(group: Ints) -> None:
-        (_, states), bounds = encode(group), bounds_of(lengths[group])
+        (entity_states, states), bounds = encode(group), bounds_of(lengths[group])
         where = tokens.token_index(sentences[group])
         index, local = pairs.within(tokens.bounds, sentences[group])
         for part in _parts(local):
             some = local.take(part)
             surface = model.relations.surface(states, bounds, some)
-            scores = model.relations(states, bounds, some, surface, parses.heads[where], labels[where])
-            best, predicate = scores[:, 1:].max(1)
-            others = scores.scatter(1, predicate[:, None] + 1, -torch.inf).logsumexp(1)
-            predicates[index[part]] = predicate.cpu().numpy()
-            log_odds[index[part]] = (best - others).cpu().numpy()
+            output = model.relations(states, bounds, some, surface, parses.heads[where], labels[where])
+            scores[index[part]] = output.cpu().numpy()
+        if rate_spans:
+            sides = local.subjects, local.objects
+            spans[index] = model.entities.span_log_probabilities(entity_states, lengths[group], sides).T
 
     list(map_batches(score, lengths, padded_limit(model.device)))
-    return predicates, log_odds
-
-
-def calibrated(calibration: Calibration, pairs: Pairs, log_odds: Floats) -> Floats:
-    combined = (
-        calibration.relation_weight * log_odds.clip(-MAX_LOG_ODDS, MAX_LOG_ODDS)
-        + calibration.subject_weight * pairs.subjects.log_probabilities
-        + calibration.object_weight * pairs.objects.log_probabilities
-        + calibration.bias
-    )
-    return np.asarray(np.exp(-np.logaddexp(0, -combined)), dtype=np.float32)
+    return scores, spans
 
 
 def _encoder(

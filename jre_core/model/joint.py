@@ -37,6 +37,15 @@ class JointModel(nn.Module):
         self.relations = RelationHead(
             sizes, task, state_width=width, n_labels=len(config.dependency_labels), dropout=dropout
         )
+        self.checker: JointModel | None = None
+        if config.checker is not None:
+            self.checker = JointModel(
+                config.model_copy(update={"architecture": config.checker, "checker": None}), lexicon
+            )
+
+    def add_checker(self, checker: "JointModel") -> None:
+        self.checker = checker
+        self.configure(checker=checker.config.architecture)
 
     @property
     def device(self) -> torch.device:

@@ -3,53 +3,69 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
+from numpy.typing import NDArray
 
 from jre_core.extractor import Extractor
-from jre_core.model.config import Calibration
-from jre_core.model.inference import MAX_LOG_ODDS
+from jre_core.model.config import Calibration, Opinion
+from jre_core.model.inference import weigh_pairs
 from jre_core.model.joint import JointModel
 from jre_core.syntax.parsers import Parser
-from jre_core.training.annotations import Annotated
+from jre_core.text.sentences import split_sentences
+from jre_core.text.tokens import tokenize
+from jre_core.training.annotations import Annotated, Entity
 from jre_core.training.scoring import Facts, scores_by_threshold
 
-_LOWEST_SCORE = 0.01
 _FEWEST_ROWS = 50
 _PULL_TO_PRIOR = 1.0
 
 
 def calibrate(model: JointModel, dev: Sequence[Annotated], parser: Parser) -> None:
-    """Fit a logistic regression on the relation head's and the two mentions' probabilities."""
+    """Fit a logistic regression on the evidence for each candidate."""
     model.configure(calibration=Calibration())
-    results = Extractor([model], parser, _LOWEST_SCORE, screened=False).extract(text.passage for text in dev)
-    rows = []
-    for text, result in zip(dev, results, strict=True):
-        facts = Facts(text, model.config.task)
-        for r in result.relations:
-            rows.append(
-                (r.score, r.subject.score, r.object.score, bool(facts.of_relations([r]) & facts.gold))
-            )
-    if len(rows) < _FEWEST_ROWS:
+    extractor, task = Extractor([model], parser, min_score=0, screened=False), model.config.task
+    tokens = tokenize(split_sentences([text.passage for text in dev]))
+    reading = extractor.parse(extractor.find_mentions(extractor.screen(tokens)))
+    (pairs,) = reading.candidates
+    if reading.parses is None or len(pairs) < _FEWEST_ROWS:
         return
-    relation, subject, partner, is_right = torch.from_numpy(np.array(rows)).T
-    features = torch.stack(
-        [
-            relation.logit().clamp(-MAX_LOG_ODDS, MAX_LOG_ODDS),
-            subject.clamp(1e-3).log(),
-            partner.clamp(1e-3).log(),
-            torch.ones_like(relation),
-        ],
-        1,
+    predicates, evidence = weigh_pairs(model, tokens, reading.parses, pairs)
+    facts = [Facts(text, task) for text in dev]
+    is_right = np.zeros(len(pairs))
+    for index, owner in enumerate(tokens.sentences.text_index[pairs.sentences]):
+        a, b = (
+            Entity(
+                int(tokens.starts[s.first[index]]),
+                int(tokens.ends[s.last[index]]),
+                task.entity_types[s.types[index]],
+            )
+            for s in (pairs.subjects, pairs.objects)
+        )
+        is_right[index] = bool(
+            facts[owner].of_pair(task.predicates[predicates[index]].name, a, b) & facts[owner].gold
+        )
+
+    evidence[:, 3:] *= model.checker is not None
+    *weights, bias = _logistic_regression(evidence.astype(float), is_right).round(3).tolist()
+    own, checker = (
+        Opinion(**dict(zip(Opinion.model_fields, w, strict=True))) for w in (weights[:3], weights[3:])
     )
-    prior = features.new_tensor([1, 1, 1, 0])
-    weights = torch.zeros_like(prior)
-    for _ in range(25):  # Newton's method
-        probabilities = (features @ weights).sigmoid()
-        gradient = features.T @ (probabilities - is_right) + _PULL_TO_PRIOR * (weights - prior)
-        curvature = (features.T * probabilities * (1 - probabilities)) @ features
-        weights -= torch.linalg.solve(curvature + _PULL_TO_PRIOR * torch.eye(4), gradient)
-    fitted = dict(zip(Calibration.model_fields, weights.round(decimals=3).tolist(), strict=True))
-    model.configure(calibration=Calibration(**fitted))
+    model.configure(calibration=Calibration(own=own, checker=checker, bias=bias))
+
+
+def _logistic_regression(evidence: NDArray[np.float64], is_right: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Weights, then the bias. No weight is negative: more evidence never lowers a score."""
+    features = np.pad(evidence, [(0, 0), (0, 1)], constant_values=1)
+    prior = np.array([0.5, 1, 1, 0, 0, 0, 0])
+    while True:
+        weights = np.zeros_like(prior)
+        for _ in range(25):  # Newton's method
+            probabilities = np.exp(-np.logaddexp(0, -features @ weights))
+            gradient = features.T @ (probabilities - is_right) + _PULL_TO_PRIOR * (weights - prior)
+            curvature = (features.T * probabilities * (1 - probabilities)) @ features
+            weights -= np.linalg.solve(curvature + _PULL_TO_PRIOR * np.eye(len(prior)), gradient)
+        if weights[worst := weights[:-1].argmin()] > -1e-9:
+            return np.append(weights[:-1].clip(0), weights[-1])
+        features[:, worst] = prior[worst] = 0
 
 
 def choose_threshold(model: JointModel, dev: Sequence[Annotated], parser: Parser) -> None:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import torch
 
 from jre_core.extractor import Extractor
-from jre_core.model.inference import score_pairs
+from jre_core.model.inference import weigh_pairs
 from jre_core.model.joint import JointModel
 from jre_core.syntax.parsers import load_parser
 from jre_core.training.annotations import Annotated
@@ -124,7 +124,7 @@ def _with_gold_mentions(model: JointModel, texts: Sequence[Annotated]) -> dict[s
     """Every pair of gold mentions in a sentence, and those that the relation head accepts."""
     examples = make_examples([Source(texts)], model.config, _parser())
     assert examples.parses is not None
-    _, log_odds = score_pairs(model, examples.tokens, examples.parses, examples.pairs)
+    log_odds = weigh_pairs(model, examples.tokens, examples.parses, examples.pairs)[1][:, 0]
     facts = [Facts(text, model.config.task) for text in texts]
     (predicate,) = model.config.task.predicates
     owners = examples.tokens.sentences.text_index[examples.pairs.sentences]

@@ -3,24 +3,23 @@
 1. A small model of mentions fills in those that ADE leaves unlabelled, so that pairs with no relation
    are there to learn from.
 2. A transformer teacher learns from all the corpora, and labels real abstracts.
-3. The shipped model learns from both.
+3. The shipped model learns from both, and is then tuned on ADE.
+4. A checker, trained on ADE alone, gives a second opinion on each candidate.
 """
 
 import random
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from jre_core.model.config import Architecture, Predicate, Task
 from jre_core.model.joint import JointModel
 from jre_core.syntax.parsers import Parser
 from jre_core.training.annotations import Annotated
-from jre_core.training.calibration import calibrate, choose_threshold
 from jre_core.training.examples import Source, make_examples
 from jre_core.training.recipes.ade_data import AdeData, harmless_sentences, read_ade_data, suspect_sentences
 from jre_core.training.recipes.augmenting import with_mentions_exchanged
 from jre_core.training.recipes.teacher import label_by_vote, with_teacher_mentions
-from jre_core.training.recipes.workshop import Workshop, add_screen
+from jre_core.training.recipes.workshop import Workshop, add_screen, set_thresholds
 from jre_core.training.schedule import Schedule
 from jre_core.training.trainer import new_model, train
 
@@ -72,17 +71,23 @@ def build_ade(data: Path, work: Workshop, parser: Parser) -> JointModel:
         labelled = label_by_vote([teacher], [text for text, _ in unlabelled], min_score=0.5)
         return list(map(_corrected, labelled, unlabelled))
 
-    student = work.trained(
+    model = _new(_SMALL, parser, 0.25)
+    work.trained(
         "student",
-        _new(_SMALL, parser, 0.3),
-        lambda model: _train_student(model, corpora, completed, work.cached("labelled", teach), parser),
+        model,
+        lambda m: _train_student(m, corpora, completed, work.cached("labelled", teach), parser),
     )
-    student.configure(listing_style=_MESH)
-    calibrate(student, corpora.dev, parser)
-    choose_threshold(student, corpora.dev, parser)
+    tuned = _new(_SMALL, parser, 0.35)
+    tuned.load_state_dict(model.state_dict())
+    work.trained("tuned", tuned, lambda m: _fine_tune(m, completed, parser))
     stated = [text.passage for text in (*corpora.positives, *corpora.negatives, *corpora.abstracts)]
-    add_screen(student, data, work, parser, counts=_SCREENED, also=stated, held_out=corpora.held_out)
-    return student
+    cut_off_texts = add_screen(
+        tuned, data, work, parser, counts=_SCREENED, also=stated, held_out=corpora.held_out
+    )
+    checker = _new(Architecture(n_frequent_words=1000), parser, 0.3)
+    tuned.add_checker(work.trained("checker", checker, lambda m: _train_checker(m, completed, parser)))
+    set_thresholds(tuned, corpora.dev, cut_off_texts, parser)
+    return tuned
 
 
 def _new(sizes: Architecture, parser: Parser, dropout: float) -> JointModel:
@@ -133,29 +138,50 @@ def _train_teacher(model: JointModel, corpora: AdeData, completed: _Completed, p
 def _train_student(
     model: JointModel, corpora: AdeData, completed: _Completed, labelled: list[Annotated], parser: Parser
 ) -> None:
-    """In ADE's style it labels only the mentions that are in a relation, as ADE does.
-
-    Sentences with no relation teach the relation head alone: they do hold drugs and diseases.
-    """
-    stated = partial(Source, labels_arguments_only=True)
-    unrelated = partial(Source, entity_weight=0, pairless_share=0)
-    exchanged = list(with_mentions_exchanged(completed.positives, n_copies=6, rate=0.6))
     sources = [
-        stated(completed.positives),
-        stated(exchanged, share=0.17),
-        unrelated(completed.negatives, share=0.7),
-        stated(
-            [text for text in labelled if text.relations], entity_weight=0.5, relation_weight=0.6, share=0.3
-        ),
-        unrelated([text for text in labelled if not text.relations], relation_weight=0.6, share=0.12),
-        unrelated(completed.harmless, relation_weight=0.5, share=0.12),
+        Source(completed.positives),
+        Source(completed.negatives, entity_weight=0.2, share=0.7, pairless_share=0.1),
         Source(
-            corpora.abstracts, _MESH, entity_weight=0.6, relation_weight=0.3, share=0.25, pairless_share=0.5
+            corpora.abstracts, _MESH, entity_weight=0.6, relation_weight=0.4, share=0.3, pairless_share=0.25
         ),
-        Source(corpora.diseases, _MESH, entity_weight=0.3, share=0.05),
-        stated(completed.events, _PHEE, entity_weight=0.3, relation_weight=0.5, share=0.5),
+        Source(completed.events, _PHEE, entity_weight=0.3, relation_weight=0.5, share=0.5),
+        Source(completed.harmless, entity_weight=0.1, relation_weight=0.5, share=0.15),
+        Source(labelled, entity_weight=0.7, relation_weight=0.7, share=0.3),
     ]
-    schedule = Schedule(n_epochs=24, batch_tokens=900, name_swap_rate=0.1, relation_loss_weight=1)
+    schedule = Schedule(
+        n_epochs=20, batch_tokens=1000, name_swap_rate=0.15, relation_loss_weight=1, unknown_word_rate=0.06
+    )
+    train(model, make_examples(sources, model.config, parser), schedule)
+
+
+def _exchanged(completed: _Completed) -> list[Annotated]:
+    return list(with_mentions_exchanged(completed.positives, n_copies=3, rate=0.6))
+
+
+def _fine_tune(model: JointModel, completed: _Completed, parser: Parser) -> None:
+    sources = [
+        Source(completed.positives),
+        Source(_exchanged(completed), share=0.25),
+        Source(completed.negatives, entity_weight=0.05, share=0.8, pairless_share=0.05),
+        Source(completed.harmless[::2], entity_weight=0.1, relation_weight=0.5, share=0.2),
+    ]
+    schedule = Schedule(
+        n_epochs=6, batch_tokens=800, learning_rate=1.5e-3, relation_loss_weight=1, unknown_word_rate=0.1
+    )
+    train(model, make_examples(sources, model.config, parser), schedule)
+
+
+def _train_checker(model: JointModel, completed: _Completed, parser: Parser) -> None:
+    """It labels only the mentions that are in a relation, as ADE does, so it errs in other places.
+
+    Sentences with no relation teach its relation head alone: they do hold drugs and diseases.
+    """
+    sources = [
+        Source(completed.positives, labels_arguments_only=True),
+        Source(_exchanged(completed), labels_arguments_only=True, share=0.3),
+        Source(completed.negatives, entity_weight=0, share=0.7, pairless_share=0),
+    ]
+    schedule = Schedule(n_epochs=12, batch_tokens=800, name_swap_rate=0.1, relation_loss_weight=1)
     train(model, make_examples(sources, model.config, parser), schedule)
 
 

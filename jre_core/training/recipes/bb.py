@@ -8,12 +8,11 @@ from jre_core.model.config import Architecture, Predicate, Task
 from jre_core.model.joint import JointModel
 from jre_core.syntax.parsers import Parser
 from jre_core.training.annotations import Annotated
-from jre_core.training.calibration import calibrate, choose_threshold
 from jre_core.training.examples import Source, make_examples
 from jre_core.training.recipes.abstracts import sample_abstracts
 from jre_core.training.recipes.bb_data import read_bb_data
 from jre_core.training.recipes.teacher import label_by_vote, unlabelled_sentences
-from jre_core.training.recipes.workshop import Workshop, add_screen
+from jre_core.training.recipes.workshop import Workshop, add_screen, set_thresholds
 from jre_core.training.schedule import Schedule
 from jre_core.training.trainer import new_model, train
 
@@ -90,8 +89,9 @@ def build_bb(data: Path, work: Workshop, parser: Parser) -> JointModel:
         train(model, make_examples(sources, model.config, parser), schedule)
 
     student = work.trained("student", new_model("bb", TASK, ARCHITECTURE, parser, dropout=0.2), train_student)
-    calibrate(student, corpora.dev, parser)
-    choose_threshold(student, corpora.dev, parser)
     stated = [text.passage for text in corpora.abstracts + corpora.passages]
-    add_screen(student, data, work, parser, counts=_SCREENED, also=stated, held_out=corpora.held_out)
+    cut_off_texts = add_screen(
+        student, data, work, parser, counts=_SCREENED, also=stated, held_out=corpora.held_out
+    )
+    set_thresholds(student, corpora.dev, cut_off_texts, parser)
     return student

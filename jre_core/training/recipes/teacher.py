@@ -26,10 +26,9 @@ def with_teacher_mentions(
     for batch in batched_by_size(texts, lambda text: len(text.passage.text)):
         tokens = tokenize(split_sentences([text.passage for text in batch]))
         entities = [list(text.entities) for text in batch]
-        every = np.arange(len(tokens.sentences))
         for style in styles:
-            spans, pairs, _ = read_sentences(teacher, tokens, every, style=style)
-            mentions = steps.list_mentions([teacher], steps.Reading(tokens, [every], [spans], [pairs]))
+            spans, _, _ = read_sentences(teacher, tokens, np.arange(len(tokens.sentences)), style=style)
+            mentions = steps.list_mentions([teacher], steps.Reading(tokens, [], [spans]))
             for known, found in zip(entities, mentions, strict=True):
                 known += [new for new in map(as_entity, found) if not any(map(new.overlaps, known))]
         completed += [replace(t, entities=tuple(e)) for t, e in zip(batch, entities, strict=True)]

@@ -12,6 +12,8 @@ import torch
 from jre_core.model.joint import JointModel
 from jre_core.syntax.parsers import Parser
 from jre_core.text.passage import Passage
+from jre_core.training.annotations import Annotated
+from jre_core.training.calibration import calibrate, choose_threshold
 from jre_core.training.recipes.abstracts import sample_abstracts
 from jre_core.training.screening import set_screen_threshold, train_screen
 
@@ -58,9 +60,17 @@ def add_screen(
     counts: Mapping[str, int],
     also: Sequence[Passage],
     held_out: Set[str],
-) -> None:
-    """A fifth of the abstracts set the threshold, and the screen never trains on them."""
+) -> list[Passage]:
+    """Returns the fifth of the abstracts that the screen never trains on, to set its cut-off."""
     passages = [passage for _, passage in sample_abstracts(data, counts, held_out=held_out, seed=1)]
     training = [passage for index, passage in enumerate(passages) if index % 5]
     work.trained("screened", model, lambda model: train_screen(model, [*training, *also], parser))
-    set_screen_threshold(model, passages[::5], parser, recall=_SCREEN_RECALL)
+    return passages[::5]
+
+
+def set_thresholds(
+    model: JointModel, dev: Sequence[Annotated], unseen: Sequence[Passage], parser: Parser
+) -> None:
+    calibrate(model, dev, parser)
+    choose_threshold(model, dev, parser)
+    set_screen_threshold(model, unseen, parser, recall=_SCREEN_RECALL)

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from jre_core.model.config import Architecture
-from jre_core.model.entities import EntityHead, LabelScheme, Spans
+from jre_core.model.entities import EntityHead, LabelScheme
 
 LENGTHS = np.array([4, 1, 3])
 SENTENCES = range(4), range(4, 5), range(5, 8)
@@ -72,9 +72,10 @@ def test_spans_survive_labelling(scheme, mentions):
     assert spans.log_probabilities.tolist() == [first - last - 1 for first, last, _ in mentions]
 
 
-def test_spans_take_precedence_only_over_their_own_type():
-    def spans(*mentions):
-        return Spans(*np.array(mentions).T, np.zeros(len(mentions), np.float32))
-
-    joined = spans((2, 3, 0), (8, 8, 1)).over(spans((0, 1, 0), (3, 4, 0), (3, 3, 1), (7, 9, 1), (9, 9, 0)))
-    assert list(zip(joined.first, joined.types, strict=True)) == [(0, 0), (2, 0), (3, 1), (8, 1), (9, 0)]
+def test_a_head_rates_its_own_spans_as_it_decoded_them():
+    head, states = head_and_states(1)
+    spans = head.scheme.spans_of(*head.decode(states, LENGTHS))
+    assert (spans.last > spans.first).any()
+    assert head.span_log_probabilities(states, LENGTHS, [spans])[0] == pytest.approx(
+        spans.log_probabilities, abs=1e-4
+    )
