@@ -120,6 +120,8 @@ def _temporary_name(folder: str) -> Iterator[str]:
     path = os.path.join(folder, f".{uuid.uuid4().hex}.tmp")
     try:
         yield path
+    except OSError as error:  # a full disk's error names no place
+        raise OSError(error.errno, error.strerror, folder) from error
     finally:
         with suppress(FileNotFoundError):
             os.remove(path)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from stanza.models.common.chuliu_edmonds import chuliu_edmonds_one_root
+from stanza.models.common.chuliu_edmonds import chuliu_edmonds, chuliu_edmonds_one_root
 from stanza.models.common.packed_lstm import PackedLSTM
 from stanza.models.common.vocab import ROOT_ID, VOCAB_PREFIX_SIZE
 from stanza.models.depparse.model import GraphParser
@@ -145,5 +145,8 @@ def _best_trees(scores: Tensor, lengths: Ints) -> Ints:
         ancestors = np.take_along_axis(ancestors, ancestors, axis=1)
     for sentence in np.flatnonzero(ancestors.any(1) | (((heads == 0) & is_word).sum(1) != 1)):
         size = lengths[sentence] + 1
-        heads[sentence, :size] = chuliu_edmonds_one_root(log_probabilities[sentence, :size, :size])
+        arcs = log_probabilities[sentence, :size, :size]
+        # Insisting on one root is far slower, and the best tree seldom has several.
+        tree = chuliu_edmonds(arcs.astype(np.float64))
+        heads[sentence, :size] = tree if (tree[1:] == 0).sum() == 1 else chuliu_edmonds_one_root(arcs)
     return np.asarray(heads[:, 1:], dtype=np.int64)

@@ -22,18 +22,19 @@ from jre_core.training.batches import with_unknown_words
 
 logger = logging.getLogger(__name__)
 
+_DRIFT_MARGIN = 0.7  # the text that is mined is never quite like the text that set the cut-off
 _SENTENCES_PER_STEP = 512
-_EASY_SHARE = 0.25  # of the sentences with no plausible pair, drawn in each epoch
+_EASY_SHARE = 0.25  # of the sentences with no pair, drawn in each epoch
 
 
 def train_screen(
-    model: JointModel, passages: Sequence[Passage], parser: Parser, *, n_steps: int = 5000, seed: int = 0
+    model: JointModel, passages: Sequence[Passage], parser: Parser, *, n_steps: int = 1500, seed: int = 0
 ) -> None:
     """The targets are the gate's probabilities, which cost no parse."""
     tokens = tokenize(split_sentences(passages))
     targets = _gate_targets(model, tokens, parser)
     words, lengths = model.words(tokens.types), tokens.lengths
-    odds = np.cumsum(np.where(targets > 0.05, 1, _EASY_SHARE))
+    odds = np.cumsum(np.where(targets > 0.1, 1, _EASY_SHARE))
 
     random = np.random.default_rng(seed)
     optimizer = torch.optim.AdamW(model.screen.parameters(), weight_decay=0.05)
@@ -64,13 +65,19 @@ def with_and_without_mentions(texts: Sequence[Annotated]) -> list[Passage]:
 
 
 def _gate_targets(model: JointModel, tokens: Tokens, parser: Parser) -> Floats:
-    targets = np.zeros(len(tokens.sentences), dtype=np.float32)
-    for index in np.array_split(np.arange(len(targets)), len(targets) // 20_000 + 1):
+    """Mostly the best pair's probability. A pair, or a lone mention, earns a little too.
+
+    That orders the unlikely sentences, which is where the cut-off falls.
+    """
+    best, n_sentences = np.zeros(len(tokens.sentences), dtype=np.float32), len(tokens.sentences)
+    has_type = np.zeros((n_sentences, len(model.config.task.entity_types)), dtype=np.float32)
+    for index in np.array_split(np.arange(n_sentences), n_sentences // 20_000 + 1):
         part = tokens.take(index)
         parses = parser.parse(part) if model.reads_tags else None
-        _, pairs, gates = read_sentences(model, part, np.arange(len(index)), parses)
-        np.maximum.at(targets, index[pairs.sentences], np.minimum(1, 2 * gates))
-    return targets
+        spans, pairs, gates = read_sentences(model, part, np.arange(len(index)), parses)
+        np.maximum.at(best, index[pairs.sentences], (2 * gates).clip(1e-6, 1))
+        has_type[index[np.searchsorted(part.bounds, spans.first, side="right") - 1], spans.types] = 1
+    return (0.8 * best**0.4 + 0.08 * (best > 0) + 0.08 * has_type.mean(1)).astype(np.float32)
 
 
 def set_screen_threshold(
@@ -90,7 +97,7 @@ def set_screen_threshold(
         ]
         of_sentences.append(scores)
     # With few rows, the lowest of them says little about the next one.
-    margin = min(1.0, len(of_rows) * (1 - recall) / 3) ** 2
+    margin = _DRIFT_MARGIN * min(1.0, len(of_rows) * (1 - recall) / 3) ** 2
     threshold = margin * float(np.quantile(of_rows, 1 - recall, method="lower")) if of_rows else 0.0
     model.configure(min_screen_probability=round(threshold, 5))
     passed = np.mean(np.concatenate(of_sentences) >= threshold)

@@ -73,7 +73,7 @@ def _ignore_broken_streams() -> None:
 
 def root_cause(report: str) -> str:
     """The one useful line in the nested tracebacks that runners report."""
-    errors = _PYTHON_ERROR.findall(report)
+    errors = _PYTHON_ERROR.findall(re.sub(r"RuntimeError: (?=[\w.]+Error: )", "", report))
     for kind, message in reversed(errors):
         if kind.endswith("Error") and not message.startswith("Traceback"):
             return str(message) if kind in ("RunError", "ModelError", "OSError") else f"{kind}: {message}"

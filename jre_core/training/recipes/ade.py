@@ -17,6 +17,7 @@ from jre_core.syntax.parsers import Parser
 from jre_core.training.annotations import Annotated
 from jre_core.training.examples import Source, make_examples
 from jre_core.training.recipes.ade_data import AdeData, harmless_sentences, read_ade_data, suspect_sentences
+from jre_core.training.recipes.ade_patterns import patterned_sentences
 from jre_core.training.recipes.augmenting import with_mentions_exchanged
 from jre_core.training.recipes.teacher import label_by_vote, with_teacher_mentions
 from jre_core.training.recipes.workshop import Workshop, add_screen, set_thresholds
@@ -79,7 +80,7 @@ def build_ade(data: Path, work: Workshop, parser: Parser) -> JointModel:
     )
     tuned = _new(_SMALL, parser, 0.35)
     tuned.load_state_dict(model.state_dict())
-    work.trained("tuned", tuned, lambda m: _fine_tune(m, completed, parser))
+    work.trained("tuned", tuned, lambda m: _fine_tune(m, corpora, completed, parser))
     stated = [text.passage for text in (*corpora.positives, *corpora.negatives, *corpora.abstracts)]
     cut_off_texts = add_screen(
         tuned, data, work, parser, counts=_SCREENED, also=stated, held_out=corpora.held_out
@@ -158,10 +159,11 @@ def _exchanged(completed: _Completed) -> list[Annotated]:
     return list(with_mentions_exchanged(completed.positives, n_copies=3, rate=0.6))
 
 
-def _fine_tune(model: JointModel, completed: _Completed, parser: Parser) -> None:
+def _fine_tune(model: JointModel, corpora: AdeData, completed: _Completed, parser: Parser) -> None:
     sources = [
         Source(completed.positives),
         Source(_exchanged(completed), share=0.25),
+        Source(list(patterned_sentences(corpora.abstracts, 6000)), entity_weight=0.3, share=0.17),
         Source(completed.negatives, entity_weight=0.05, share=0.8, pairless_share=0.05),
         Source(completed.harmless[::2], entity_weight=0.1, relation_weight=0.5, share=0.2),
     ]

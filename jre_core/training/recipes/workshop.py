@@ -20,7 +20,7 @@ from jre_core.training.screening import set_screen_threshold, train_screen
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
-_SCREEN_RECALL = 0.993
+_SCREEN_RECALL = 0.996
 
 
 @dataclass(frozen=True)

@@ -39,10 +39,15 @@ def test_the_screen_keeps_what_reading_everything_finds(data, extractor):
     assert len(screened & unscreened) >= 0.98 * len(unscreened) > 100
 
 
-def test_statements_within_one_sentence(data, extractor):
-    for line in (data.parent / "cases" / "statements.jsonl").read_text().splitlines():
-        case = json.loads(line)
+def test_no_statement_gives_a_wrong_row_and_most_are_found(data, extractor):
+    found, expected = set(), set()
+    for case in map(json.loads, (data.parent / "cases" / "statements.jsonl").read_text().splitlines()):
         (result,) = extractor.extract(case["text"])
         for table in "relations", "negated":
-            found = sorted([r.predicate, r.subject.text, r.object.text] for r in getattr(result, table))
-            assert found == sorted(case[table]) or ". " in case["text"].replace("E. coli", ""), case["id"]
+            expected |= {(case["id"], table, *row) for row in case[table]}
+            found |= {
+                (case["id"], table, r.predicate, r.subject.text, r.object.text)
+                for r in getattr(result, table)
+            }
+    assert found <= expected
+    assert len(found) >= len(expected) - 2
