@@ -22,7 +22,6 @@ from apache_beam.runners.runner import PipelineResult
 
 from pipelines.errors import RunError
 from pipelines.runners.base import Execution, root_cause
-from pipelines.runners.options import usable_cores
 from pipelines.runners.worker import start_worker, stop_worker
 
 _new_grpc_server = grpc.server
@@ -80,7 +79,6 @@ class LocalExecution(Execution):
             worker_id,
             {"provision": address, "control": address},
             index=len(self._workers),
-            n_threads=max(1, usable_cores() // self.n_workers),
             log=log,
         )
         self._workers.append((process, log))

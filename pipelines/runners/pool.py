@@ -30,7 +30,7 @@ class _Pool(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):
             self._workers = {key: worker for key, worker in self._workers.items() if worker[1].poll() is None}
             taken = {index for index, _ in self._workers.values()}
             index = next(index for index in itertools.count() if index not in taken)  # picks its GPU
-            process = start_worker(request.worker_id, endpoints, index=index, n_threads=1)
+            process = start_worker(request.worker_id, endpoints, index=index)
             self._workers[request.worker_id, endpoints["control"]] = index, process
         return beam_fn_api_pb2.StartWorkerResponse()
 

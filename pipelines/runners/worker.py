@@ -18,13 +18,13 @@ ENDPOINTS = ("provision", "control", "logging", "artifact")
 
 
 def start_worker(
-    worker_id: str, endpoints: Mapping[str, str], *, index: int, n_threads: int, log: IO[bytes] | None = None
+    worker_id: str, endpoints: Mapping[str, str], *, index: int, log: IO[bytes] | None = None
 ) -> "subprocess.Popen[bytes]":
     """The worker ends with the calling process, even after `kill -9`, and ignores its Ctrl-C."""
     command = [sys.executable, "-P", "-m", __name__, f"--id={worker_id}", "--watch_stdin"]
     command += [f"--{name}_endpoint={url}" for name, url in endpoints.items()]
     package_root = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-    environment = {"OMP_NUM_THREADS": str(n_threads), **os.environ, WORKER_INDEX_VARIABLE: str(index)}
+    environment = {**os.environ, WORKER_INDEX_VARIABLE: str(index)}
     if os.path.basename(package_root) not in ("site-packages", "dist-packages"):
         environment["PYTHONPATH"] = os.pathsep.join(
             filter(None, [package_root, os.environ.get("PYTHONPATH")])
@@ -53,7 +53,7 @@ def main() -> None:
     arguments, _ = parser.parse_known_args()
     if arguments.watch_stdin:
         threading.Thread(target=_exit_when_stdin_closes, daemon=True).start()
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # more threads spin against each other on a busy machine
     os.environ["no_grpc_proxy"] = "localhost,127.0.0.1"  # noqa: SIM112
 
     import grpc

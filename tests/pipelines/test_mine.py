@@ -50,7 +50,7 @@ def test_the_dataset(jre, source, out):
     assert sorted(os.listdir(out)) == sorted(["_state", *TABLES])
     assert duckdb.sql(
         f"select count(*) from '{out}/relations/*.parquet' join '{out}/documents/*.parquet' using (doc_id)"
-    ).fetchone() == (2,)
+    ).fetchall() == [(2,)]
     file = pq.ParquetFile(out / "relations" / "part-00.parquet")
     assert file.schema_arrow.metadata[b"jre.format_version"] == b"1"
     assert file.metadata.row_group(0).column(0).compression == "ZSTD"
