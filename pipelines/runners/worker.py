@@ -14,6 +14,8 @@ from typing import IO
 
 from pipelines.settings import WORKER_INDEX_VARIABLE
 
+# oneDNN keeps a kernel for each shape of batch and glibc a heap for each thread, so memory would creep up.
+_FLAT_MEMORY = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32", "LRU_CACHE_CAPACITY": "32", "MALLOC_ARENA_MAX": "2"}
 ENDPOINTS = ("provision", "control", "logging", "artifact")
 
 
@@ -24,7 +26,7 @@ def start_worker(
     command = [sys.executable, "-P", "-m", __name__, f"--id={worker_id}", "--watch_stdin"]
     command += [f"--{name}_endpoint={url}" for name, url in endpoints.items()]
     package_root = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-    environment = {**os.environ, WORKER_INDEX_VARIABLE: str(index)}
+    environment = {**_FLAT_MEMORY, **os.environ, WORKER_INDEX_VARIABLE: str(index)}
     if os.path.basename(package_root) not in ("site-packages", "dist-packages"):
         environment["PYTHONPATH"] = os.pathsep.join(
             filter(None, [package_root, os.environ.get("PYTHONPATH")])
