@@ -68,6 +68,10 @@ class Annotated:
     def equivalents_of(self, entity: Entity) -> frozenset[Entity]:
         return next((group for group in self.equivalents if entity in group), frozenset([entity]))
 
+    def arguments_only(self) -> "Annotated":
+        """Without the entities that are in no relation, judged or not."""
+        return self.without(set(self.entities).difference(*self.relations, *self.unjudged))
+
     def without(self, dropped: set[Entity]) -> "Annotated":
         kept = replace(self, entities=tuple(entity for entity in self.entities if entity not in dropped))
         return kept.with_links(link for link in self.links() if dropped.isdisjoint(link[0]))

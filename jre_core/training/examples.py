@@ -67,7 +67,7 @@ def make_examples(sources: Sequence[Source], config: ModelConfig, parser: Parser
     pairs = candidate_pairs(spans, tokens.bounds, task.allowed_predicates())
     is_argument_only = per_sentence("labels_arguments_only") > 0
     if is_argument_only.any():
-        arguments, _ = _labels([_arguments_only(text) for text in texts], tokens, task, scheme)
+        arguments, _ = _labels([text.arguments_only() for text in texts], tokens, task, scheme)
         labels = np.where(np.repeat(is_argument_only, tokens.lengths)[:, None], arguments, labels)
     has_pair = np.isin(np.arange(len(source_of)), pairs.sentences)
     shares = per_sentence("share") * np.where(has_pair, 1, per_sentence("pairless_share"))
@@ -108,10 +108,6 @@ def make_examples(sources: Sequence[Source], config: ModelConfig, parser: Parser
         [pair_entities[index] for index in kept],
         labelled,
     )
-
-
-def _arguments_only(text: Annotated) -> Annotated:
-    return text.without(set(text.entities).difference(*text.relations, *text.unjudged))
 
 
 def _is_denied(tokens: Tokens, parses: Parses, pairs: Pairs, index: int) -> bool:

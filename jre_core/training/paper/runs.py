@@ -89,9 +89,7 @@ def _splits(data: Path, run: Run) -> dict[str, list[Annotated]]:
         return {"train": train, "dev": list(map(without_nested, dev)), "whole dev": dev}
     folds = data / "corpora/ade/spert_folds"
     flat = map(without_nested, read_corpus(folds / "ade_full.json.gz").texts)
-    sentences = [
-        text.without(set(text.entities).difference(*text.relations)) for text in flat if text.relations
-    ]
+    sentences = [text.arguments_only() for text in flat if text.relations]
     test_ids = {text.pmid for text in read_corpus(folds / f"ade_split_{run.fold}_test.json.gz").texts}
     rest = [text for text in sentences if text.pmid not in test_ids]
     random.Random(run.fold).shuffle(rest)
